@@ -1,0 +1,112 @@
+//! Turns a `.cu` file into reproducible PTX. Both `build.rs` and `cargo xtask kernels` use this.
+
+pub mod nvrtc;
+
+pub use nvrtc::{Compiled, Nvrtc};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Starts a line of a `.cu` file that lists more options for NVRTC.
+const OPTIONS_MARKER: &str = "// nvrtc:";
+/// PTX for this architecture loads on Volta and on everything since.
+const DEFAULT_ARCH: &str = "-arch=compute_70";
+/// Headers are off because the hash covers one file: an edited header would go unnoticed.
+const FIXED_OPTIONS: [&str; 2] = ["-lineinfo", "--no-source-include"];
+
+/// The `.cu` files directly inside `folder`, in order. Editors' hidden files are left out.
+pub fn sources_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut sources = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".cu") && !name.starts_with('.') {
+            sources.push(entry.path());
+        }
+    }
+    sources.sort();
+    Ok(sources)
+}
+
+/// One file of CUDA C.
+pub struct Source {
+    /// Its path from the repository's root, as messages and the PTX give it.
+    pub name: String,
+    text: String,
+}
+
+impl Source {
+    pub fn read(path: &Path, name: &str) -> Result<Self> {
+        Ok(Self {
+            name: name.to_owned(),
+            text: read_text(path).map_err(|error| format!("cannot read {name}: {error}"))?,
+        })
+    }
+
+    /// The PTX in `path`, if there is one and it was made from exactly this source.
+    pub fn current_ptx(&self, path: &Path) -> Option<String> {
+        read_text(path)
+            .ok()
+            .filter(|ptx| ptx.starts_with(&self.header()))
+    }
+
+    pub fn compile(&self, nvrtc: &Nvrtc) -> Result<Compiled> {
+        let mut compiled = nvrtc.compile(&self.name, &self.text, &self.options())?;
+        let mut ptx = self.header();
+        for line in compiled.ptx.trim_end().lines() {
+            ptx += self.relative_file(line).as_deref().unwrap_or(line);
+            ptx.push('\n');
+        }
+        compiled.ptx = ptx;
+        Ok(compiled)
+    }
+
+    fn options(&self) -> Vec<&str> {
+        let mut options: Vec<&str> = (self.text.lines())
+            .filter_map(|line| line.strip_prefix(OPTIONS_MARKER))
+            .flat_map(str::split_whitespace)
+            .collect();
+        let is_arch = |o: &&str| o.starts_with("-arch") || o.starts_with("--gpu-architecture");
+        if !options.iter().any(is_arch) {
+            options.push(DEFAULT_ARCH);
+        }
+        options.extend(FIXED_OPTIONS);
+        options
+    }
+
+    /// The first lines of the PTX, which say all that it was made from.
+    fn header(&self) -> String {
+        let hash = (self.text.bytes()).fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
+        format!(
+            "// Made from {} by `cargo xtask kernels`. Do not edit.\n\
+             // source: fnv1a64 {hash:016x}\n\
+             // options: {}\n",
+            self.name,
+            self.options().join(" "),
+        )
+    }
+
+    /// NVRTC puts the current folder before every `.file` path. This takes it out again.
+    fn relative_file(&self, line: &str) -> Option<String> {
+        if !line.trim_start().starts_with(".file") {
+            return None;
+        }
+        let (directive, rest) = line.split_once('"')?;
+        let path = rest.rsplit_once('"')?.0.replace("\\\\", "/");
+        let relative = if path.ends_with(&self.name) {
+            &self.name
+        } else {
+            path.rsplit('/').next()?
+        };
+        Some(format!("{directive}\"{relative}\""))
+    }
+}
+
+/// Reads a file the same way whichever line ends the checkout or the editor gave it.
+fn read_text(path: &Path) -> io::Result<String> {
+    let text = fs::read_to_string(path)?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}

@@ -1,0 +1,129 @@
+//! `cargo xtask setup`: fetches the tools that are not Rust crates into `.tools/`.
+
+use crate::compiler::{nvrtc, Nvrtc};
+use crate::shell::{self, root};
+use anyhow::{anyhow, bail, Context, Result};
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// The release that is fetched. Any of the same series will do if it is already installed.
+const MDBOOK: &str = "0.5.2";
+const MDBOOK_SERIES: &str = "mdbook v0.5.";
+const TYPESCRIPT: &str = "5.9.3";
+
+pub fn run(args: &[String]) -> Result<()> {
+    let names: Vec<&str> = match args {
+        [] => vec!["nvrtc"],
+        [all] if all == "all" => vec!["nvrtc", "mdbook", "tsc"],
+        _ => args.iter().map(String::as_str).collect(),
+    };
+    for name in names {
+        let place = match name {
+            "nvrtc" => nvrtc().map(|_| nvrtc::library_folder(&root()))?,
+            "mdbook" => mdbook()?,
+            "tsc" => tsc()?,
+            _ => bail!("there is no tool `{name}`: choose nvrtc, mdbook, tsc or all"),
+        };
+        println!("{name} is ready: {}", shell::display(&place));
+    }
+    Ok(())
+}
+
+/// NVRTC, from NVIDIA's wheel.
+pub fn nvrtc() -> Result<Nvrtc> {
+    if let Ok(nvrtc) = Nvrtc::load(&root()) {
+        return Ok(nvrtc);
+    }
+    if !cfg!(any(target_os = "linux", windows)) {
+        bail!("NVIDIA makes NVRTC for Linux and Windows only: edit kernels in a Linux container");
+    }
+    let pips: [&[&str]; 4] = [
+        &["python3", "-m", "pip"],
+        &["python", "-m", "pip"],
+        &["py", "-m", "pip"],
+        &["uv", "pip"],
+    ];
+    let mut pip = (pips.iter())
+        .map(|words| {
+            let command = || {
+                let mut command = Command::new(words[0]);
+                command.args(&words[1..]);
+                command
+            };
+            let works = command().arg("--help").output();
+            works.is_ok_and(|out| out.status.success()).then(command)
+        })
+        .find_map(|command| command)
+        .context("NVRTC comes as a Python wheel, and there is no pip: install pip or uv")?;
+
+    eprintln!("fetching NVRTC {} with pip", nvrtc::VERSION);
+    let tools = root().join(".tools");
+    fs::create_dir_all(&tools).context("cannot make .tools/")?;
+    // An interrupted download must not look like an installed one.
+    let download = tempfile::tempdir_in(&tools).context("cannot write in .tools/")?;
+    let unpacked = download.path().join("wheel");
+    shell::run(
+        pip.args(["install", "--quiet", "--no-deps", "--only-binary=:all:"])
+            .arg(format!("nvidia-cuda-nvrtc-cu12=={}", nvrtc::VERSION))
+            .arg("--target")
+            .arg(&unpacked)
+            .env("PIP_ROOT_USER_ACTION", "ignore"),
+    )?;
+    let folder = nvrtc::wheel_folder(&root());
+    if folder.exists() {
+        fs::remove_dir_all(&folder).context("cannot remove the damaged NVRTC")?;
+    }
+    fs::rename(&unpacked, &folder).context("cannot move NVRTC into .tools/")?;
+    Nvrtc::load(&root()).map_err(|error| anyhow!(error))
+}
+
+/// The mdBook program: one that is installed, else conda-forge's, else one built by cargo.
+pub fn mdbook() -> Result<PathBuf> {
+    let folder = root().join(".tools/mdbook");
+    let ours = folder.join(format!("bin/mdbook{EXE_SUFFIX}"));
+    let suits = |program: &PathBuf| {
+        shell::version(&mut Command::new(program)).is_some_and(|v| v.starts_with(MDBOOK_SERIES))
+    };
+    if let Some(found) = [ours.clone(), "mdbook".into()].into_iter().find(suits) {
+        return Ok(found);
+    }
+    if shell::version(&mut Command::new("micromamba")).is_some() {
+        eprintln!("fetching mdBook {MDBOOK} from conda-forge");
+        let fetched = shell::run(
+            Command::new("micromamba")
+                .args(["create", "--quiet", "--yes", "--channel", "conda-forge"])
+                .arg(format!("mdbook={MDBOOK}"))
+                .arg("--prefix")
+                .arg(&folder),
+        );
+        match fetched {
+            Ok(()) if suits(&ours) => return Ok(ours),
+            Ok(()) => eprintln!("conda-forge's mdBook does not run here"),
+            Err(error) => eprintln!("{error:#}"),
+        }
+    }
+    eprintln!("building mdBook {MDBOOK}, which takes some minutes");
+    let install = ["install", "mdbook", "--locked", "--force", "--version"];
+    shell::run(shell::cargo(install).args([MDBOOK, "--root"]).arg(&folder))?;
+    Ok(ours)
+}
+
+/// TypeScript's compiler, a script for `node`. It checks the types of the book's scripts.
+pub fn tsc() -> Result<PathBuf> {
+    let folder = root().join(format!(".tools/typescript-{TYPESCRIPT}"));
+    let script = folder.join("node_modules/typescript/bin/tsc");
+    if shell::version(Command::new("node").arg(&script)).is_none() {
+        eprintln!("fetching TypeScript {TYPESCRIPT} with npm");
+        shell::run(
+            Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+                .args(["install", "--loglevel=error", "--no-audit", "--no-fund"])
+                .arg(format!("typescript@{TYPESCRIPT}"))
+                .arg("--prefix")
+                .arg(&folder),
+        )
+        .context("TypeScript needs Node.js and npm")?;
+    }
+    Ok(script)
+}
