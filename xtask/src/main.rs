@@ -1,10 +1,16 @@
 //! The project's own commands. `cargo xtask help` lists them.
 
+mod artifacts;
+mod book;
 #[path = "../../kernels/compiler/mod.rs"]
 mod compiler;
+mod dist;
+mod emulate;
+mod install;
 mod kernels;
 mod setup;
 mod shell;
+mod test_all;
 
 use anyhow::{bail, Result};
 use std::process::ExitCode;
@@ -12,8 +18,13 @@ use std::process::ExitCode;
 const HELP: &str = "\
 Usage: cargo xtask COMMAND
 
+  test-all [STEP...]            run every check that needs no GPU
   setup [nvrtc|mdbook|tsc|all]  fetch tools into .tools/ (NVRTC if none is named)
-  kernels [--check] [PATH...]   refresh, or compare, the committed PTX";
+  kernels [--check] [PATH...]   refresh, or compare, the committed PTX
+  book [--check] [FOLDER...]    refresh, or compare, the outputs and tables that the pages show
+  book --import RESULTS         take in the runs that dist's script recorded on a GPU
+  emulate -- CMD...             run any program with the emulator as its CUDA driver
+  dist [CHAPTER...]             pack programs, tests and the book into .dist/, for a GPU machine";
 
 fn main() -> ExitCode {
     match run() {
@@ -31,6 +42,10 @@ fn run() -> Result<ExitCode> {
         bail!("name a command\n\n{HELP}");
     };
     match command.as_str() {
+        "test-all" => test_all::run(args)?,
+        "book" => book::run(args)?,
+        "emulate" => return emulate::run(args),
+        "dist" => dist::run(args)?,
         "setup" => setup::run(args)?,
         "kernels" => kernels::run(args)?,
         "help" | "--help" | "-h" => println!("{HELP}"),

@@ -52,6 +52,22 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         .with_context(|| format!("cannot write {}", display(path)))
 }
 
+/// Copies a file with its permissions, or a folder with all that is in it.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    if from.is_dir() {
+        return (files_under(from)?.iter())
+            .try_for_each(|file| copy(file, &to.join(file.strip_prefix(from)?)));
+    }
+    fs::create_dir_all(to.parent().unwrap_or(to))
+        .and_then(|()| fs::copy(from, to).map(drop))
+        .with_context(|| format!("cannot copy {} to {}", display(from), display(to)))
+}
+
+/// The last part of a path.
+pub fn name(path: &Path) -> String {
+    (path.file_name().unwrap_or_default().to_string_lossy()).into_owned()
+}
+
 /// Splits `--check` from a command's other arguments, and refuses any other flag.
 pub fn check_flag(args: &[String]) -> Result<(bool, Vec<&str>)> {
     let rest: Vec<&str> = (args.iter().map(String::as_str))
@@ -67,7 +83,18 @@ pub fn check_flag(args: &[String]) -> Result<(bool, Vec<&str>)> {
 pub fn cargo<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.args(args).current_dir(root());
+    forget_this_package(&mut command);
     command
+}
+
+/// Takes out the variables by which `cargo run` describes xtask, which would mislead a child.
+pub fn forget_this_package(command: &mut Command) {
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(name);
+        }
+    }
 }
 
 /// Runs a command in view, and fails if it does.

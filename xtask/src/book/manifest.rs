@@ -1,0 +1,165 @@
+//! `outputs.toml`: what a folder of pages shows of real runs.
+
+use crate::shell::{self, root};
+use anyhow::{ensure, Context, Result};
+use serde::Deserialize;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    #[serde(skip)]
+    pub folder: PathBuf,
+    format: u32,
+    /// The chapter's arguments for each run under compute-sanitizer.
+    #[serde(default)]
+    pub sanitize: Vec<String>,
+    #[serde(default, rename = "run")]
+    pub runs: Vec<Run>,
+    #[serde(default)]
+    pub ptx: Vec<Ptx>,
+}
+
+/// A command, whose output becomes `outputs/NAME.txt`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    pub name: String,
+    /// One line of `sh`, as the reader types it at the repository's root.
+    pub command: String,
+    /// Files that it writes, to keep in `outputs/`.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// It is meant to exit with an error.
+    #[serde(default)]
+    pub fails: bool,
+    /// On lines that hold one of these, the numbers may differ from run to run.
+    #[serde(default)]
+    pub varies: Vec<String>,
+    /// Only a GPU can show it, so it is recorded there and imported.
+    #[serde(default)]
+    pub gpu: bool,
+}
+
+/// One kernel's PTX, which becomes `outputs/NAME.ptx`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ptx {
+    pub name: String,
+    pub file: String,
+    pub kernel: String,
+}
+
+/// A program that a command starts with `cargo run`.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Program<'a> {
+    pub package: &'a str,
+    pub example: Option<&'a str>,
+}
+
+impl Manifest {
+    /// The manifests of the folders in `book/src`, and of `book/src` itself.
+    pub fn all() -> Result<Vec<Self>> {
+        let files = shell::files_under(&root().join("book/src"))?;
+        (files.iter().filter(|path| path.ends_with("outputs.toml")))
+            .map(|path| Self::read(path).with_context(|| shell::display(path)))
+            .collect()
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let mut manifest: Self = toml::from_str(&fs::read_to_string(path)?)?;
+        manifest.folder = path.parent().unwrap_or(path).to_owned();
+        ensure!(manifest.format == 1, "this xtask reads `format = 1` only");
+        let mut seen = BTreeSet::new();
+        for name in manifest.declared() {
+            let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+            ensure!(
+                name.chars().all(plain) && !name.starts_with('.'),
+                "`{name}`: a name has only letters, digits, `-`, `_` and `.`"
+            );
+            ensure!(seen.insert(name.clone()), "`{name}` would be written twice");
+        }
+        for Run { name, command, .. } in &manifest.runs {
+            ensure!(!command.contains('\n'), "`{name}`: a command is one line");
+        }
+        Ok(manifest)
+    }
+
+    pub fn outputs(&self) -> PathBuf {
+        self.folder.join("outputs")
+    }
+
+    /// The name of every file that belongs in `outputs/`.
+    pub fn declared(&self) -> Vec<String> {
+        let ptx = self.ptx.iter().map(|ptx| format!("{}.ptx", ptx.name));
+        (self.runs.iter().map(Run::text_file))
+            .chain(self.runs.iter().flat_map(|run| run.files.clone()))
+            .chain(ptx)
+            .collect()
+    }
+}
+
+impl Run {
+    pub fn text_file(&self) -> String {
+        format!("{}.txt", self.name)
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let separates = |c: char| c.is_whitespace() || "|&;<>()=\"'".contains(c);
+        (self.command.split(separates)).filter(|word| !word.is_empty())
+    }
+
+    pub fn programs(&self) -> Vec<Program<'_>> {
+        let words: Vec<&str> = self.words().collect();
+        (words.split(|&word| word == "cargo").skip(1))
+            .filter_map(|call| {
+                let flags = call.split(|&word| word == "--").next()?;
+                let after = |flag| Some(flags.windows(2).find(|pair| pair[0] == flag)?[1]);
+                Some(Program {
+                    package: after("-p")?,
+                    example: after("--example"),
+                })
+            })
+            .collect()
+    }
+
+    /// Copies the repository's files that the command names into the folder where it will run.
+    pub fn copy_inputs(&self, scratch: &Path) -> Result<()> {
+        fs::create_dir_all(scratch)?;
+        for word in self.words() {
+            let inside = (Path::new(word).components()).all(|c| matches!(c, Component::Normal(_)));
+            let is_output = self.files.iter().any(|file| file == word);
+            if inside && !is_output && root().join(word).is_file() {
+                shell::copy(&root().join(word), &scratch.join(word))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_exit(&self, succeeded: bool, output: &str) -> Result<()> {
+        let outcome = if succeeded { "should fail" } else { "failed" };
+        ensure!(
+            succeeded != self.fails,
+            "`{}` {outcome}:\n{output}",
+            self.command
+        );
+        Ok(())
+    }
+}
+
+impl Program<'_> {
+    /// Builds the program, and puts it where the stand-in for cargo looks.
+    pub fn install(&self, bin: &Path, flags: &[&str]) -> Result<()> {
+        let place = match self.example {
+            Some(example) => bin.join("examples").join(self.package).join(example),
+            None => bin.join(self.package),
+        };
+        if !place.exists() {
+            let built = crate::artifacts::build_one(self.package, self.example, flags)?;
+            shell::copy(&built, &place)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! `cargo xtask book`: writes, or checks, everything that the pages show of real runs.
+
+pub mod manifest;
+mod mask;
+pub mod records;
+
+use crate::emulate;
+use crate::shell::{self, root};
+use anyhow::{bail, ensure, Context, Result};
+use manifest::{Manifest, Ptx, Run};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+pub fn run(args: &[String]) -> Result<()> {
+    let mut manifests = Manifest::all()?;
+    if args.first().is_some_and(|flag| flag == "--import") {
+        let [_, results] = args else {
+            bail!("--import takes one path: the results of dist's run.sh");
+        };
+        return records::import(Path::new(results), &manifests);
+    }
+    let (check, wanted) = shell::check_flag(args)?;
+    let matches = |manifest: &Manifest, part: &str| shell::name(&manifest.folder).contains(part);
+    for part in &wanted {
+        let exists = manifests.iter().any(|manifest| matches(manifest, part));
+        ensure!(
+            exists,
+            "no folder of book/src named *{part}* has an outputs.toml"
+        );
+    }
+    manifests.retain(|m| wanted.is_empty() || wanted.iter().any(|part| matches(m, part)));
+
+    let mut failed = 0;
+    let mut report = |what: String, result: Result<()>| {
+        if let Err(error) = result {
+            eprintln!("error: {what}: {error:#}");
+            failed += 1;
+        }
+    };
+    for manifest in &manifests {
+        let bin = tempfile::tempdir()?;
+        let folder = shell::display(&manifest.folder);
+        for run in &manifest.runs {
+            let result = match run.gpu {
+                true => records::check(manifest, run),
+                false => regenerate(run, &manifest.outputs(), bin.path(), check),
+            };
+            report(format!("{folder}, `{}`", run.name), result);
+        }
+        for ptx in &manifest.ptx {
+            let path = manifest.outputs().join(format!("{}.ptx", ptx.name));
+            let result = kernel_ptx(ptx).and_then(|text| store(&path, text.as_bytes(), check));
+            report(format!("{folder}, `{}`", ptx.name), result);
+        }
+        report(folder, nothing_undeclared(manifest));
+    }
+    if wanted.is_empty() {
+        report("the measurements".into(), Ok(())); // TABLES
+    }
+    ensure!(failed == 0, "{failed} of the book's outputs failed");
+    println!("the book's outputs are up to date");
+    Ok(())
+}
+
+/// Runs a command on the emulator, in a folder of its own, and stores what it printed and drew.
+fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> {
+    let programs = run.programs();
+    for program in &programs {
+        program.install(bin, &[])?;
+    }
+    // Only a chapter takes `--device emu`. Anything else finds the emulator as its driver.
+    let only_chapters = !programs.is_empty() && programs.iter().all(|p| p.example.is_none());
+    let needs_driver = !only_chapters && run.command.contains("cargo ");
+    let driver = needs_driver.then(emulate::driver_folder).transpose()?;
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path().canonicalize()?;
+    run.copy_inputs(&folder)?;
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = [root().join("xtask/scripts")].into_iter();
+    let result = Command::new("sh")
+        .args(["-c", &format!("exec 2>&1\n{}", run.command)])
+        .current_dir(&folder)
+        .env_clear()
+        .env(
+            "PATH",
+            env::join_paths(path.chain(env::split_paths(&inherited)))?,
+        )
+        .envs(driver.map(|folder| (emulate::LOADER_PATH, folder)))
+        .env("BOOK_BIN", bin)
+        .env("BOOK_DEVICE", "emu")
+        .stdin(Stdio::null())
+        .output()
+        .context("cannot start `sh`")?;
+    let output = String::from_utf8_lossy(&result.stdout).replace(&*folder.to_string_lossy(), ".");
+    run.check_exit(result.status.success(), &output)?;
+
+    let text = format!("$ {}\n{}", run.command, mask::times(&output));
+    let path = outputs.join(run.text_file());
+    if !fs::read_to_string(&path).is_ok_and(|stored| mask::same(&stored, &text, &run.varies)) {
+        store(&path, text.as_bytes(), check).with_context(|| match check {
+            true => format!("it now prints\n{text}"),
+            false => "cannot store it".to_owned(),
+        })?;
+    }
+    for file in &run.files {
+        let contents =
+            fs::read(folder.join(file)).with_context(|| format!("it wrote no {file}"))?;
+        store(&outputs.join(file), &contents, check)?;
+    }
+    Ok(())
+}
+
+/// A kernel's committed PTX, without its line information and its empty lines.
+fn kernel_ptx(ptx: &Ptx) -> Result<String> {
+    let module = fs::read_to_string(root().join(&ptx.file))
+        .with_context(|| format!("cannot read {}", ptx.file))?;
+    let entry = format!(".entry {}(", ptx.kernel);
+    let mut text = String::new();
+    // Inner scopes are indented or commented, so a bare brace is the kernel's last.
+    for line in module.lines().skip_while(|line| !line.contains(&entry)) {
+        let first = line.split_whitespace().next();
+        if first.is_some_and(|word| word != ".loc") {
+            text += line.trim_end();
+            text.push('\n');
+        }
+        if line == "}" {
+            return Ok(text);
+        }
+    }
+    bail!("{} has no kernel `{}`", ptx.file, ptx.kernel)
+}
+
+/// A file that no command makes would go stale unseen.
+fn nothing_undeclared(manifest: &Manifest) -> Result<()> {
+    let declared = manifest.declared();
+    for path in shell::entries(&manifest.outputs()).unwrap_or_default() {
+        let name = shell::name(&path);
+        ensure!(
+            declared.contains(&name),
+            "outputs.toml does not declare outputs/{name}: declare it or delete it"
+        );
+    }
+    Ok(())
+}
+
+fn store(path: &Path, contents: &[u8], check: bool) -> Result<()> {
+    if fs::read(path).is_ok_and(|stored| stored == contents) {
+        return Ok(());
+    }
+    let name = shell::display(path);
+    ensure!(!check, "{name} is stale or missing: run `cargo xtask book`");
+    shell::write(path, contents)?;
+    println!("wrote {name}");
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! Runs that only a GPU can show: packed for `dist`'s script, and imported from its results.
+
+use super::manifest::{Manifest, Run};
+use crate::shell;
+use anyhow::{bail, ensure, Context, Result};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+/// Starts a record's first line, which goes on to name the card.
+const HEADING: &str = "# Recorded on ";
+
+/// Makes a folder in `jobs` for each run, and puts the programs that they start into `bin`.
+pub fn pack(manifest: &Manifest, jobs: &Path, bin: &Path) -> Result<()> {
+    for run in manifest.runs.iter().filter(|run| run.gpu) {
+        let job = jobs.join(shell::name(&manifest.folder)).join(&run.name);
+        run.copy_inputs(&job.join("inputs"))?;
+        shell::write(&job.join("command"), &run.command)?;
+        let files: String = run.files.iter().flat_map(|file| [file, "\n"]).collect();
+        shell::write(&job.join("files"), files)?;
+        if run.fails {
+            shell::write(&job.join("fails"), "")?;
+        }
+        for program in run.programs() {
+            program.install(bin, &["--release"])?;
+        }
+    }
+    Ok(())
+}
+
+/// A record cannot be made again here, so it only has to be there, and to be of this command.
+pub fn check(manifest: &Manifest, run: &Run) -> Result<()> {
+    let outputs = manifest.outputs();
+    let text = fs::read_to_string(outputs.join(run.text_file())).unwrap_or_default();
+    let mut lines = text.lines();
+    ensure!(
+        lines.next().is_some_and(|line| line.starts_with(HEADING))
+            && lines.next() == Some(&format!("$ {}", run.command))
+            && run.files.iter().all(|file| outputs.join(file).is_file()),
+        "this command is not recorded: `cargo xtask dist`, then `.dist/run.sh record` on a \
+         machine with a GPU, then `cargo xtask book --import results.tar.gz`"
+    );
+    Ok(())
+}
+
+/// Takes the records from the script's results, which are a folder or its archive.
+pub fn import(results: &Path, manifests: &[Manifest]) -> Result<()> {
+    let unpacked = tempfile::tempdir()?;
+    let folder = if results.is_file() {
+        let mut tar = Command::new("tar");
+        shell::run(tar.arg("-xzf").arg(results).arg("-C").arg(unpacked.path()))?;
+        unpacked.path()
+    } else {
+        results
+    };
+    let format = fs::read_to_string(folder.join("format"))
+        .with_context(|| format!("{} is not the results of run.sh", results.display()))?;
+    ensure!(format.trim() == "1", "these results are of another format");
+
+    let (mut found, mut failed) = (0, 0);
+    for manifest in manifests {
+        for run in manifest.runs.iter().filter(|run| run.gpu) {
+            let chapter = shell::name(&manifest.folder);
+            let record = folder.join("records").join(&chapter).join(&run.name);
+            if record.is_dir() {
+                found += 1;
+                if let Err(error) = import_one(&record, manifest, run) {
+                    eprintln!("error: {chapter}, `{}`: {error:#}", run.name);
+                    failed += 1;
+                }
+            }
+        }
+    }
+    ensure!(found > 0, "the results hold no run that a page declares");
+    ensure!(failed == 0, "{failed} of {found} records were refused");
+    Ok(())
+}
+
+fn import_one(record: &Path, manifest: &Manifest, run: &Run) -> Result<()> {
+    let read = |name: &str| fs::read(record.join(name)).with_context(|| format!("no {name}"));
+    let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let (card, command, output) = (text("card")?, text("command")?, text("output")?);
+    if card.trim().is_empty() || card.starts_with("deviceemu") {
+        bail!("it was not recorded on a GPU");
+    }
+    ensure!(command == run.command, "the record is of `{command}`");
+    run.check_exit(text("status")?.trim() == "0", &output)?;
+    let page = format!("{HEADING}{}\n$ {command}\n{output}", card.trim());
+    let mut files = vec![(run.text_file(), page.into_bytes())];
+    for file in &run.files {
+        files.push((file.clone(), read(&format!("files/{file}"))?));
+    }
+    for (name, contents) in files {
+        super::store(&manifest.outputs().join(name), &contents, false)?;
+    }
+    Ok(())
+}

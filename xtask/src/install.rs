@@ -1,0 +1,116 @@
+//! A step of `test-all`: an installed chapter runs when all that it was built from is gone.
+
+use crate::shell::{self, cargo, root};
+use anyhow::{ensure, Result};
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+const CHAPTER: &str = "chapter-07-histogram";
+const LIBRARIES: [&str; 3] = ["book-kernels", "book-lab", "deviceemu"];
+
+pub fn check() -> Result<()> {
+    let (work, installed) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let checkout = work.path().join("checkout");
+    commit_a_copy(&checkout)?;
+    let home = work.path().join("cargo-home");
+    let has_own_home = share_downloads(&home);
+
+    // Both routes build unoptimised into one folder, so the dependencies are compiled once.
+    let in_work = |args: &[&str]| {
+        let mut command = cargo(args.iter().copied());
+        command.arg("--quiet").current_dir(work.path());
+        command.env("CARGO_TARGET_DIR", work.path().join("target"));
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        command.env("CARGO_INCREMENTAL", "0");
+        command.envs(has_own_home.then_some(("CARGO_HOME", &home)));
+        command
+    };
+    let install = |route: &str| {
+        let mut command = in_work(&["install", "--debug"]);
+        command.arg("--root").arg(installed.path().join(route));
+        command.args(["--config", "profile.dev.package.deviceemu.opt-level=0"]);
+        command
+    };
+
+    println!("installing {CHAPTER} from git");
+    let url = format!("file://{}", checkout.display());
+    shell::run(install("git").args(["--locked", "--git", &url, CHAPTER]))?;
+
+    println!("installing {CHAPTER} from its packages");
+    let mut package = in_work(&["package", "--no-verify", "-p", CHAPTER]);
+    package.args(LIBRARIES.iter().flat_map(|library| ["-p", library]));
+    shell::run(package.current_dir(&checkout))?;
+    fs::remove_dir_all(&checkout)?;
+    let unpack = |name: &str| -> Result<String> {
+        let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        let archive = format!("target/package/{folder}.crate");
+        shell::run((Command::new("tar").args(["-xzf", &archive])).current_dir(work.path()))?;
+        Ok(folder)
+    };
+    let mut from_packages = install("packages");
+    for library in LIBRARIES {
+        let patch = format!("patch.crates-io.{library}.path='{}'", unpack(library)?);
+        from_packages.args(["--config", &patch]);
+    }
+    shell::run(from_packages.args(["--offline", "--path", &unpack(CHAPTER)?]))?;
+
+    work.close()?;
+    ["git", "packages"]
+        .iter()
+        .try_for_each(|route| counts_a_file(&installed.path().join(route)))
+}
+
+/// Makes a repository of the working tree, so that edits are tested before they are committed.
+fn commit_a_copy(checkout: &Path) -> Result<()> {
+    let git = |folder: &Path, args: &[&str]| {
+        let mut git = Command::new("git");
+        // A hook that runs the tests has these set to the real repository.
+        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+            git.env_remove(name);
+        }
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.args(["-c", "commit.gpgsign=false"]);
+        shell::read(git.args(args).current_dir(folder))
+    };
+    let files = git(&root(), &["ls-files", "-coz", "--exclude-standard"])?;
+    for file in files.split('\0').filter(|file| root().join(file).is_file()) {
+        shell::copy(&root().join(file), &checkout.join(file))?;
+    }
+    git(checkout, &["init", "--quiet"])?;
+    git(checkout, &["add", "--all"])?;
+    git(checkout, &["commit", "--quiet", "--message=copy"]).map(drop)
+}
+
+/// Makes a cargo home with the user's settings and downloads, so that cargo's own clone of the
+/// checkout goes away with the rest.
+#[cfg(unix)]
+fn share_downloads(home: &Path) -> bool {
+    let users = std::env::var_os("CARGO_HOME").map(std::path::PathBuf::from);
+    let link = |users: &Path, name| std::os::unix::fs::symlink(users.join(name), home.join(name));
+    users.is_some_and(|users| {
+        fs::create_dir(home).is_ok()
+            && (["registry", "config.toml", "config"].into_iter())
+                .all(|name| !users.join(name).exists() || link(&users, name).is_ok())
+    })
+}
+
+#[cfg(not(unix))]
+fn share_downloads(_: &Path) -> bool {
+    false
+}
+
+fn counts_a_file(folder: &Path) -> Result<()> {
+    fs::write(folder.join("input"), "abracadabra")?;
+    let mut chapter = Command::new(folder.join("bin").join(CHAPTER));
+    chapter.args(["--device", "emu", "--json", "input"]);
+    let report: Value = serde_json::from_str(&shell::read(chapter.current_dir(folder))?)?;
+    let count = |byte: u8| &report["result"]["counts"][usize::from(byte)];
+    ensure!(
+        count(b'a') == 5 && count(b'b') == 2 && report["runs"][0]["verified"] == true,
+        "the program in {} counts wrongly: {report}",
+        folder.display()
+    );
+    Ok(())
+}

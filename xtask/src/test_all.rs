@@ -1,0 +1,140 @@
+//! `cargo xtask test-all`: every check that needs no GPU.
+
+use crate::shell::{self, cargo, root};
+use crate::{book, compiler, install, kernels, setup};
+use anyhow::{ensure, Context, Result};
+use std::fmt;
+use std::process::Command;
+use std::time::Instant;
+
+type Step = (&'static str, fn() -> Result<()>);
+
+const STEPS: [Step; 9] = [
+    ("fmt", format),
+    ("ptx", ptx),
+    ("clippy", clippy),
+    ("tests", tests),
+    ("kernel-edits", kernel_edits),
+    ("outputs", outputs),
+    ("mdbook", build_book),
+    ("scripts", scripts),
+    ("install", installs),
+];
+
+/// Marks an error as the lack of a tool, not a fault of the project.
+#[derive(Debug)]
+struct Skipped(&'static str);
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+pub fn run(wanted: &[String]) -> Result<()> {
+    let names = STEPS.map(|(name, _)| name);
+    for name in wanted {
+        let known = names.contains(&name.as_str());
+        ensure!(known, "there is no step `{name}`: {}", names.join(", "));
+    }
+    let strict = std::env::var("CI").is_ok_and(|ci| ci == "true" || ci == "1");
+    let (mut summary, mut failed, mut skipped) = (String::new(), 0, 0);
+    for (name, step) in STEPS {
+        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        println!("\n== {name}");
+        let start = Instant::now();
+        let verdict = match step() {
+            Ok(()) => "ok".to_owned(),
+            Err(error) if error.is::<Skipped>() => {
+                skipped += 1;
+                format!("SKIPPED: {error:#}")
+            }
+            Err(error) => {
+                failed += 1;
+                format!("FAILED: {error:#}")
+            }
+        };
+        println!("{verdict}");
+        let (seconds, verdict) = (start.elapsed().as_secs(), verdict.lines().next());
+        summary += &format!("{name:<13}{seconds:>4} s  {}\n", verdict.unwrap_or(""));
+    }
+    print!("\n== summary\n{summary}");
+    ensure!(
+        failed == 0,
+        "{failed} step(s) failed; repeat one with `cargo xtask test-all STEP`"
+    );
+    ensure!(
+        skipped == 0 || !strict,
+        "{skipped} step(s) were skipped, which is a failure with CI=true"
+    );
+    Ok(())
+}
+
+fn format() -> Result<()> {
+    shell::version(&mut cargo(["fmt"])).context(Skipped("run `rustup component add rustfmt`"))?;
+    shell::run(&mut cargo(["fmt", "--all", "--check"]))
+}
+
+fn ptx() -> Result<()> {
+    let nvrtc = setup::nvrtc().context(Skipped("no NVRTC"))?;
+    kernels::refresh(&nvrtc, &kernels::all_sources()?, true)?;
+    let comparable = compiler::nvrtc::VERSION == kernels::COMMITTED_VERSION;
+    (comparable.then_some(())).context(Skipped("another NVRTC, so only hashes were compared"))
+}
+
+/// skeptic asks cargo about every crate in the lock file, other systems' too.
+fn fetch() -> Result<()> {
+    shell::run(&mut cargo(["fetch", "--locked"]))
+}
+
+fn clippy() -> Result<()> {
+    shell::version(&mut cargo(["clippy"])).context(Skipped("run `rustup component add clippy`"))?;
+    fetch()?;
+    shell::run(cargo(["clippy", "--workspace", "--all-targets"]).args(["--", "-D", "warnings"]))
+}
+
+fn tests() -> Result<()> {
+    fetch()?;
+    shell::run(cargo(["test", "--workspace", "--no-fail-fast"]).env("BOOK_DEVICE", "emu"))
+}
+
+fn kernel_edits() -> Result<()> {
+    setup::nvrtc().context(Skipped("no NVRTC"))?;
+    shell::run(cargo(["test", "--workspace", "--test", "kernel_edits"]).args(["--", "--ignored"]))
+}
+
+fn outputs() -> Result<()> {
+    let mut shell = Command::new("sh");
+    (shell.args(["-c", ":"]).status()).context(Skipped("the pages' commands need `sh`"))?;
+    book::run(&["--check".to_owned()])
+}
+
+/// Builds the book into `target/book`. mdBook exits 0 after most errors, so its log is read too.
+pub fn build_book() -> Result<()> {
+    let mut mdbook = Command::new(setup::mdbook().context(Skipped("no mdBook"))?);
+    mdbook.arg("build").current_dir(root());
+    let output = mdbook.env("MDBOOK_LOG", "warn").output()?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success() && log.trim().is_empty(),
+        "mdBook found fault with the book\n{log}"
+    );
+    Ok(())
+}
+
+fn scripts() -> Result<()> {
+    let tsc = setup::tsc().context(Skipped("no TypeScript"))?;
+    shell::run((Command::new("node").arg(tsc).arg("--project")).arg(root().join("book")))
+}
+
+fn installs() -> Result<()> {
+    for tool in ["git", "tar"] {
+        shell::version(&mut Command::new(tool)).context(Skipped("it needs git and tar"))?;
+    }
+    let is_clone = root().join(".git").exists();
+    (is_clone.then_some(())).context(Skipped("this is not a git checkout"))?;
+    fetch()?;
+    install::check()
+}
