@@ -48,6 +48,14 @@
     ],
   }));
 
+  // mdBook's own takes a session for a shell script, and colours words such as "test" in it.
+  hljs.registerLanguage("console", () => ({
+    contains: [
+      { className: "strong", begin: /^\$ .*/ },
+      { className: "comment", begin: /^# .*/ },
+    ],
+  }));
+
   /**
    * Removes the indentation that all the lines of `text` share.
    * @param {string} text
@@ -60,7 +68,7 @@
     return lines.map((line) => line.slice(shared)).join("\n");
   }
 
-  const blocks = "code.language-cuda, code.language-ptx, code.language-rust";
+  const blocks = ".language-cuda, .language-ptx, .language-console, .language-rust";
   for (const block of document.querySelectorAll(blocks)) {
     // Lines that the reader can unfold set the margin, and their markup must stay.
     if (!block.querySelector(".boring")) {
