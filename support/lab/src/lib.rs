@@ -1,0 +1,36 @@
+//! What every chapter of *CUDA, Crate by Crate* would otherwise repeat.
+//!
+//! A chapter's `main` hands its work to [`main`], reads its flags with [`Cli`], opens a
+//! [`Device`], times each [`Variant`] with [`time`], and tells the outcome in a [`Report`].
+//! Contexts, streams, copies and launches stay in the chapter, in plain cudarc.
+
+#![warn(missing_docs)]
+
+mod check;
+mod cli;
+mod device;
+mod kernel;
+mod memory;
+mod out;
+mod probe;
+mod progress;
+pub mod random;
+mod report;
+mod terminal;
+pub mod testing;
+mod timing;
+pub mod units;
+mod variant;
+
+pub use check::same;
+pub use clap;
+pub use cli::{Args, Cli};
+pub use device::{Choice, Device};
+pub use kernel::{kernel, Module};
+pub use out::write_whole;
+pub use progress::Progress;
+pub use report::{Report, Run};
+pub use serde_json::{json, Value};
+pub use terminal::{describe, main, note, print};
+pub use timing::{time, time_cpu, time_once, time_wall, Time};
+pub use variant::Variant;
