@@ -1,6 +1,7 @@
 //! The project's own commands. `cargo xtask help` lists them.
 
 mod artifacts;
+mod bench;
 mod book;
 #[path = "../../kernels/compiler/mod.rs"]
 mod compiler;
@@ -24,6 +25,8 @@ Usage: cargo xtask COMMAND
   book [--check] [FOLDER...]    refresh, or compare, the outputs and tables that the pages show
   book --import RESULTS         take in the runs that dist's script recorded on a GPU
   emulate -- CMD...             run any program with the emulator as its CUDA driver
+  bench [GROUP...]              time the variants on this machine's GPU, and refresh the tables
+  bench --import RECORD         take in the record that book-bench wrote on another machine
   dist [CHAPTER...]             pack programs, tests and the book into .dist/, for a GPU machine";
 
 fn main() -> ExitCode {
@@ -45,6 +48,7 @@ fn run() -> Result<ExitCode> {
         "test-all" => test_all::run(args)?,
         "book" => book::run(args)?,
         "emulate" => return emulate::run(args),
+        "bench" => bench::run(args)?,
         "dist" => dist::run(args)?,
         "setup" => setup::run(args)?,
         "kernels" => kernels::run(args)?,

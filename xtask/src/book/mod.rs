@@ -56,7 +56,7 @@ pub fn run(args: &[String]) -> Result<()> {
         report(folder, nothing_undeclared(manifest));
     }
     if wanted.is_empty() {
-        report("the measurements".into(), Ok(())); // TABLES
+        report("the measurements".into(), crate::bench::tables(check));
     }
     ensure!(failed == 0, "{failed} of the book's outputs failed");
     println!("the book's outputs are up to date");
@@ -144,7 +144,7 @@ fn nothing_undeclared(manifest: &Manifest) -> Result<()> {
     Ok(())
 }
 
-fn store(path: &Path, contents: &[u8], check: bool) -> Result<()> {
+pub fn store(path: &Path, contents: &[u8], check: bool) -> Result<()> {
     if fs::read(path).is_ok_and(|stored| stored == contents) {
         return Ok(());
     }

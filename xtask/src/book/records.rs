@@ -71,6 +71,10 @@ pub fn import(results: &Path, manifests: &[Manifest]) -> Result<()> {
             }
         }
     }
+    if crate::bench::import(&folder.join("measurements"))? {
+        found += 1;
+        crate::bench::tables(false)?;
+    }
     ensure!(found > 0, "the results hold no run that a page declares");
     ensure!(failed == 0, "{failed} of {found} records were refused");
     Ok(())

@@ -1,0 +1,219 @@
+//! The method. A group of jobs is written against this file alone.
+//!
+//! Begin a job with [`Bench::job`]; the calls that follow add to it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use book_lab::{units, Device};
+use cudarc::driver::sys::CUdevice_attribute::{
+    CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+};
+use cudarc::driver::{
+    CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg,
+};
+
+use crate::record::{Ceiling, Comparison, Job, Record, Timing};
+
+pub const METHOD: &str = "Each time is the median of 15 runs after one to warm up, or of at least \
+    3 once they have taken half a second. Work on the device is timed with events, after reading \
+    another buffer to flush the L2 cache, and includes clearing its outputs. Work that involves \
+    the host is timed with the host's clock. The data is seeded and random, and every variant's \
+    result is checked. A job's variants, peer and ceiling are timed in one run on the same data.";
+
+const MOST_RUNS: usize = 15;
+const FEWEST_RUNS: usize = 3;
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct Bench {
+    pub ctx: Arc<CudaContext>,
+    /// The stream that is timed: the default one.
+    pub stream: Arc<CudaStream>,
+    /// The tests run every job on the emulator, shrunk, and throw the times away.
+    pub rehearsal: bool,
+    read_all: CudaFunction,
+    sink: CudaSlice<u32>,
+    flush: CudaSlice<u8>,
+    sms: u32,
+    record: Record,
+}
+
+impl Bench {
+    pub fn new(device: &Device, record: Record) -> Result<Self> {
+        let (ctx, stream) = (device.ctx.clone(), device.ctx.default_stream());
+        // Long enough, too, for the host to queue the timed work behind it with no gap.
+        let flush = 8 * ctx.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize;
+        Ok(Self {
+            rehearsal: device.emulated,
+            read_all: book_lab::kernel(&ctx, book_kernels::CEILING, "read_all")?,
+            sink: stream.alloc_zeros(1)?,
+            flush: stream.alloc_zeros(device.default_size(flush.max(256 << 20), 16))?,
+            sms: ctx.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
+            record,
+            ctx,
+            stream,
+        })
+    }
+
+    pub fn into_record(self) -> Record {
+        self.record
+    }
+
+    /// `full`, or `small` in a rehearsal.
+    pub fn size<T>(&self, full: T, small: T) -> T {
+        if self.rehearsal {
+            small
+        } else {
+            full
+        }
+    }
+
+    /// Begins a job that must read and write `bytes` in all. Its table is named for `id`.
+    pub fn job(&mut self, id: &str, title: &str, bytes: usize) -> Result<()> {
+        self.record.jobs.push(Job {
+            id: id.into(),
+            title: title.into(),
+            driver: self.record.driver.clone(),
+            bytes: bytes as u64,
+            variants: Vec::new(),
+        });
+        book_lab::print(format!("{id}: {title}"))
+    }
+
+    /// Times what `work` queues on the stream, and then has `check` look at the `output`.
+    pub fn time<T>(
+        &mut self,
+        name: &str,
+        output: &mut T,
+        mut work: impl FnMut(&mut T) -> Result<()>,
+        check: impl FnOnce(&T) -> Result<()>,
+    ) -> Result<()> {
+        let timing = self.with_events(name, || work(output))?;
+        self.keep(timing, check(output))
+    }
+
+    /// Times `work` by the host's clock until the device is idle, and checks its last result.
+    pub fn time_wall<T>(
+        &mut self,
+        name: &str,
+        mut work: impl FnMut() -> Result<T>,
+        check: impl FnOnce(&T) -> Result<()>,
+    ) -> Result<()> {
+        let mut last = None;
+        let timing = self.repeat(name, || {
+            let (result, time) = book_lab::time_wall(&self.ctx, &mut work)?;
+            last = Some(result);
+            Ok(time.ms)
+        })?;
+        self.keep(timing, check(&last.context("it never ran")?))
+    }
+
+    /// Sets the job's ceiling: the time to read `data`, on the best of several grids.
+    pub fn ceiling_read(&mut self, data: &CudaSlice<u8>) -> Result<()> {
+        let grids =
+            [1, 2, 8].map(|per_sm| self.with_events("reading alone", || self.read(data, per_sm)));
+        let grids = grids.into_iter().collect::<Result<Vec<_>>>()?;
+        let best = grids.into_iter().min_by(|a, b| a.ms.total_cmp(&b.ms));
+        self.keep_ceiling(best.context("no grid was tried")?)
+    }
+
+    /// Sets the job's ceiling to the time of any other `work`, such as a copy, by the host's clock.
+    pub fn ceiling_wall(&mut self, name: &str, mut work: impl FnMut() -> Result<()>) -> Result<()> {
+        let timing = self.repeat(name, || Ok(book_lab::time_wall(&self.ctx, &mut work)?.1.ms))?;
+        self.keep_ceiling(timing)
+    }
+
+    /// Records the job's headline: one of its variants against another.
+    pub fn compare(&mut self, ours: &str, peer: &str) -> Result<()> {
+        let job = self.current()?;
+        let ms = |name: &str| {
+            let found = job.variants.iter().find(|timing| timing.name == name);
+            found
+                .map(|timing| timing.ms)
+                .with_context(|| format!("`{name}` was not timed"))
+        };
+        let (ours_ms, peer_ms, id) = (ms(ours)?, ms(peer)?, job.id.clone());
+        book_lab::print(format!(
+            "  {ours} is {:.3} times as fast as {peer}",
+            peer_ms / ours_ms
+        ))?;
+        let (ours, peer) = (ours.into(), peer.into());
+        self.record.comparisons.push(Comparison {
+            id,
+            ours,
+            ours_ms,
+            peer,
+            peer_ms,
+        });
+        Ok(())
+    }
+
+    fn current(&mut self) -> Result<&mut Job> {
+        self.record.jobs.last_mut().context("no job has begun")
+    }
+
+    fn keep(&mut self, timing: Timing, check: Result<()>) -> Result<()> {
+        check.with_context(|| format!("`{}` is wrong", timing.name))?;
+        show(&timing)?;
+        self.current()?.variants.push(timing);
+        Ok(())
+    }
+
+    fn keep_ceiling(&mut self, timing: Timing) -> Result<()> {
+        show(&timing)?;
+        let id = self.current()?.id.clone();
+        self.record.ceilings.push(Ceiling { id, timing });
+        Ok(())
+    }
+
+    fn with_events(&self, name: &str, mut work: impl FnMut() -> Result<()>) -> Result<Timing> {
+        self.repeat(name, || {
+            // Flushing by writing would leave the timed work to pay for the write-back.
+            self.read(&self.flush, 2)?;
+            Ok(book_lab::time_once(&self.stream, &mut work)?.ms)
+        })
+    }
+
+    fn repeat(&self, name: &str, mut once: impl FnMut() -> Result<f64>) -> Result<Timing> {
+        once().with_context(|| format!("`{name}` failed"))?;
+        let start = Instant::now();
+        let mut times = vec![once()?];
+        while times.len() < self.size(MOST_RUNS, 1)
+            && (times.len() < FEWEST_RUNS || start.elapsed() < PATIENCE)
+        {
+            times.push(once()?);
+        }
+        times.sort_by(f64::total_cmp);
+        // To the nanosecond: further digits are noise from the driver's `f32`.
+        let at = |index: usize| (times[index] * 1e6).round() / 1e6;
+        let runs = times.len();
+        Ok(Timing {
+            name: name.into(),
+            ms: at(runs / 2),
+            min_ms: at(0),
+            max_ms: at(runs - 1),
+            runs,
+        })
+    }
+
+    fn read(&self, data: &CudaSlice<u8>, blocks_per_sm: u32) -> Result<()> {
+        let config = LaunchConfig {
+            grid_dim: (blocks_per_sm * self.sms, 1, 1),
+            block_dim: (self.size(1024, 32), 1, 1),
+            shared_mem_bytes: 0,
+        };
+        let loads = data.len() / 16;
+        let mut launch = self.stream.launch_builder(&self.read_all);
+        launch.arg(data).arg(&loads).arg(&self.sink);
+        // SAFETY: an allocation is aligned for 16-byte loads, and holds `loads` of them. The
+        // kernel changes the sink only atomically, and nothing reads it.
+        unsafe { launch.launch(config) }?;
+        Ok(())
+    }
+}
+
+fn show(timing: &Timing) -> Result<()> {
+    let [ms, min, max] = [timing.ms, timing.min_ms, timing.max_ms].map(units::figure);
+    book_lab::print(format!("  {:24} {ms:>8} ms  ({min} to {max})", timing.name))
+}

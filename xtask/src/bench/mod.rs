@@ -1,0 +1,93 @@
+//! `cargo xtask bench`: runs the benchmark, and makes the book's tables from its records.
+
+#[path = "../../bench/src/record.rs"]
+#[allow(dead_code, reason = "only the benchmark starts a record")]
+mod record;
+mod tables;
+
+use crate::shell::{self, root};
+use anyhow::{bail, ensure, Context, Result};
+use record::Record;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const HEADLINE: [&str; 2] = ["<!-- headline -->\n", "<!-- /headline -->"];
+
+fn folder() -> PathBuf {
+    root().join("book/measurements")
+}
+
+pub fn run(args: &[String]) -> Result<()> {
+    match args {
+        [flag, from] if flag == "--import" => {
+            ensure!(import(Path::new(from))?, "there is no record in {from}");
+        }
+        [flag, ..] if flag == "--import" => bail!("--import takes one record, or a folder of them"),
+        groups => {
+            let mut bench = shell::cargo(["run", "--release", "-p", "book-bench", "--", "--out"]);
+            shell::run(bench.arg(folder()).args(groups))?;
+        }
+    }
+    tables(false)
+}
+
+/// Merges the records that a GPU machine wrote into the book's, and says whether there were any.
+pub fn import(from: &Path) -> Result<bool> {
+    let records = records_in(from)?;
+    for later in &records {
+        let path = folder().join(later.file_name());
+        let mut record = if path.exists() {
+            Record::read(&path)?
+        } else {
+            later.clone()
+        };
+        record.merge(later.clone());
+        shell::write(&path, record.to_json()?)?;
+        println!("wrote {}", shell::display(&path));
+    }
+    Ok(!records.is_empty())
+}
+
+fn records_in(place: &Path) -> Result<Vec<Record>> {
+    let paths = if place.is_dir() {
+        shell::entries(place)?
+    } else {
+        vec![place.into()]
+    };
+    let is_record = |path: &&PathBuf| path.extension().is_some_and(|end| end == "json");
+    paths
+        .iter()
+        .filter(is_record)
+        .map(|path| Record::read(path))
+        .collect()
+}
+
+/// Writes, or compares, `book/measurements/tables/` and the README's headline.
+pub fn tables(check: bool) -> Result<()> {
+    let records = records_in(&folder())?;
+    let place = folder().join("tables");
+    let pages = tables::pages(&records)?;
+    for (name, text) in &pages {
+        crate::book::store(&place.join(name), text.as_bytes(), check)?;
+    }
+    for path in shell::entries(&place).unwrap_or_default() {
+        let known = pages.contains_key(&shell::name(&path));
+        ensure!(
+            known,
+            "no record has the job of {}: delete it",
+            shell::display(&path)
+        );
+    }
+
+    let path = root().join("README.md");
+    let readme = fs::read_to_string(&path).context("cannot read README.md")?;
+    let [open, close] = HEADLINE;
+    let (before, rest) = readme
+        .split_once(open)
+        .context("README.md has no headline")?;
+    let (_, after) = rest
+        .split_once(close)
+        .context("README.md's headline is not closed")?;
+    let readme = format!("{before}{open}{}{close}{after}", tables::headline(&records));
+    crate::book::store(&path, readme.as_bytes(), check)
+}

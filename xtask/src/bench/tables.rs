@@ -1,0 +1,170 @@
+//! Records as Markdown.
+
+use super::record::{Job, Record, Timing};
+use anyhow::{ensure, Result};
+use std::collections::BTreeMap;
+
+/// `ID.md` for each job, with a table for each card that ran it; and `method.md`.
+pub fn pages(records: &[Record]) -> Result<BTreeMap<String, String>> {
+    let mut pages = BTreeMap::<String, String>::new();
+    let mut add = |name: &str, text: String| {
+        let page = pages.entry(format!("{name}.md")).or_default();
+        if !page.contains(&text) {
+            *page += if page.is_empty() { "" } else { "\n" };
+            *page += &text;
+        }
+    };
+    for record in records {
+        add("method", escape(&record.method) + "\n");
+        for job in &record.jobs {
+            let plain = job
+                .id
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '-');
+            ensure!(
+                plain,
+                "`{}`: a job's id has only letters, digits and `-`",
+                job.id
+            );
+            add(&job.id, table(record, job));
+        }
+    }
+    Ok(pages)
+}
+
+fn table(record: &Record, job: &Job) -> String {
+    let ceiling = record.ceilings.iter().find(|ceiling| ceiling.id == job.id);
+    let ceiling = ceiling.map(|ceiling| &ceiling.timing);
+    let comparison = record
+        .comparisons
+        .iter()
+        .find(|comparison| comparison.id == job.id);
+
+    type Column<'a> = (String, Box<dyn Fn(&Timing) -> String + 'a>);
+    let spread = |row: &Timing| format!("{} to {}", figure(row.min_ms), figure(row.max_ms));
+    let mut columns: Vec<Column> = vec![
+        ("ms".into(), Box::new(|row| figure(row.ms))),
+        ("spread".into(), Box::new(spread)),
+    ];
+    if job.bytes > 0 {
+        let rate = |row: &Timing| figure(job.bytes as f64 / row.ms / 1e6);
+        columns.push(("GB/s".into(), Box::new(rate)));
+    }
+    if let Some(peer) = comparison {
+        let ratio = |row: &Timing| format!("{}×", figure(peer.peer_ms / row.ms));
+        columns.push((format!("against {}", escape(&peer.peer)), Box::new(ratio)));
+    }
+    if let Some(ceiling) = ceiling {
+        let share = |row: &Timing| {
+            let share = ceiling.ms / row.ms;
+            let decimals = usize::from(share < 0.0995) + usize::from(share < 0.00995);
+            format!(
+                "{:.decimals$}% <meter value=\"{share:.3}\"></meter>",
+                100.0 * share
+            )
+        };
+        columns.push(("of the ceiling".into(), Box::new(share)));
+    }
+
+    let [title, card, driver] = [&job.title, &record.card, &job.driver].map(|text| escape(text));
+    let mut text = format!("*{title}. {card}, driver {driver}.*\n\n| |");
+    text.extend(columns.iter().map(|(heading, _)| format!(" {heading} |")));
+    text += &format!("\n|---|{}\n", "--:|".repeat(columns.len()));
+    for row in job.variants.iter().chain(ceiling) {
+        text += &format!("| {} |", escape(&row.name));
+        text.extend(columns.iter().map(|(_, cell)| format!(" {} |", cell(row))));
+        text.push('\n');
+    }
+    text
+}
+
+/// Every comparison of every card.
+pub fn headline(records: &[Record]) -> String {
+    let mut text = String::new();
+    for record in records
+        .iter()
+        .filter(|record| !record.comparisons.is_empty())
+    {
+        text += &format!("On an {}, by `cargo xtask bench` ", escape(&record.card));
+        text += &format!(
+            "([method and record](book/measurements/{})):\n\n",
+            record.file_name()
+        );
+        text += "| job | ours, ms | peer | peer, ms | times as fast |\n|---|--:|---|--:|--:|\n";
+        for row in &record.comparisons {
+            let job = record.jobs.iter().find(|job| job.id == row.id);
+            let title = escape(job.map_or(&row.id, |job| &job.title));
+            let [ours, peer, ratio] =
+                [row.ours_ms, row.peer_ms, row.peer_ms / row.ours_ms].map(figure);
+            text += &format!(
+                "| {title} | {ours} | {} | {peer} | {ratio} |\n",
+                escape(&row.peer)
+            );
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// At least three significant digits, and no exponent.
+fn figure(value: f64) -> String {
+    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
+    format!("{value:.decimals$}")
+}
+
+/// A record's text stays text, to Markdown, to HTML and to mdBook.
+fn escape(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\n' | '\r' => " ".into(),
+        _ if "\\`*_{}[]<>&|#~".contains(c) => format!("&#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn record(id: &str, ours_ms: f64) -> Record {
+        let timing = |name, ms| json!({ "id": id, "name": name, "ms": ms, "min_ms": 1, "max_ms": 9, "runs": 3 });
+        let variants = [timing("tuned", ours_ms), timing("CUB", 3.0)];
+        let record = json!({
+            "format": 1, "card": "NVIDIA <X>|1", "driver": "580", "method": "Carefully.",
+            "comparisons": [{ "id": id, "ours": "tuned", "ours_ms": ours_ms, "peer": "CUB", "peer_ms": 3 }],
+            "ceilings": [timing("reading alone", 1.0)],
+            "jobs": [{ "id": id, "title": id, "driver": "580", "bytes": 8_000_000, "variants": variants }],
+        });
+        serde_json::from_value(record).unwrap()
+    }
+
+    #[test]
+    fn a_table_gives_the_rate_the_ratio_and_the_share_of_the_ceiling() {
+        let page = &pages(&[record("a", 2.0)]).unwrap()["a.md"];
+        assert!(
+            page.contains("| tuned | 2.00 | 1.00 to 9.00 | 4.00 | 1.50× | 50% "),
+            "{page}"
+        );
+        assert!(
+            page.starts_with("*a. NVIDIA &#60;X&#62;&#124;1, driver 580.*"),
+            "{page}"
+        );
+    }
+
+    #[test]
+    fn a_later_run_replaces_only_its_own_jobs() {
+        let mut merged = record("a", 2.0);
+        merged.merge(record("b", 1.0));
+        merged.merge(record("a", 6.0));
+        assert_eq!((merged.jobs.len(), merged.ceilings.len()), (2, 2));
+        assert_eq!(merged.file_name(), "nvidia-x-1.json");
+        let rows = "| b | 1.00 | CUB | 3.00 | 3.00 |\n| a | 6.00 | CUB | 3.00 | 0.500 |\n\n";
+        assert!(headline(&[merged]).ends_with(&format!("--:|\n{rows}")));
+    }
+
+    #[test]
+    fn an_id_cannot_name_a_file_elsewhere() {
+        assert!(pages(&[record("../a", 2.0)]).is_err());
+    }
+}
