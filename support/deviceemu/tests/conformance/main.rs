@@ -1,0 +1,24 @@
+//! The emulator's answers against a real GPU's.
+//!
+//! Each test computes named answers and compares them with its file in `record/`, which names the
+//! card and the driver that gave them. Answers must be equal bit for bit, but for `.approx`
+//! instructions and the functions built on them, which must stay inside their documented error.
+//! The emulator's checks are on throughout, so a false alarm fails a test too.
+//!
+//! | variable | meaning |
+//! |---|---|
+//! | `CONFORMANCE_RECORD=DIR` | run on the machine's GPU and write the records into `DIR` |
+//! | `CONFORMANCE_DUMP=DIR` | when recording, also write every row of every table there. When comparing, read them, to show the rows behind a digest that differs |
+//! | `CONFORMANCE_ONLY=TEXT` | run only the tables whose names contain `TEXT`, and show more of each mismatch |
+
+mod calls;
+#[path = "../common/mod.rs"]
+mod common;
+mod compiled;
+mod device;
+mod inputs;
+mod instructions;
+mod record;
+mod table;
+mod textures;
+mod variants;
