@@ -54,7 +54,7 @@ __device__ void count_word(u32 bins[256][32], u32 word) {
 // ANCHOR_END: columns
 
 // ANCHOR: tuned
-extern "C" __global__ void __launch_bounds__(1024)
+extern "C" __global__ void __launch_bounds__(1024, 2)
 histogram_tuned(const u8 *__restrict__ data, size_t n, u64 *counts) {
     __shared__ u32 bins[256][32];
     for (u32 i = threadIdx.x; i < 256 * 32; i += blockDim.x)

@@ -110,12 +110,21 @@ impl Bench {
     }
 
     /// Sets the job's ceiling: the time to read `data`, on the best of several grids.
-    pub fn ceiling_read(&mut self, data: &CudaSlice<u8>) -> Result<()> {
+    pub fn ceiling_read<T>(&mut self, data: &CudaSlice<T>) -> Result<()> {
         let grids =
             [1, 2, 8].map(|per_sm| self.with_events("reading alone", || self.read(data, per_sm)));
         let grids = grids.into_iter().collect::<Result<Vec<_>>>()?;
         let best = grids.into_iter().min_by(|a, b| a.ms.total_cmp(&b.ms));
         self.keep_ceiling(best.context("no grid was tried")?)
+    }
+
+    /// Sets the ceiling of a job that writes too: a device copy that moves as many bytes in all.
+    pub fn ceiling_copy(&mut self) -> Result<()> {
+        let half = self.current()?.bytes as usize / 2;
+        let from = self.stream.clone_htod(&book_lab::random::bytes(1, half))?;
+        let mut to = self.stream.alloc_zeros::<u8>(half)?;
+        let copy = || Ok(self.stream.memcpy_dtod(&from, &mut to)?);
+        self.keep_ceiling(self.with_events("copying alone", copy)?)
     }
 
     /// Sets the job's ceiling to the time of any other `work`, such as a copy, by the host's clock.
@@ -197,13 +206,13 @@ impl Bench {
         })
     }
 
-    fn read(&self, data: &CudaSlice<u8>, blocks_per_sm: u32) -> Result<()> {
+    fn read<T>(&self, data: &CudaSlice<T>, blocks_per_sm: u32) -> Result<()> {
         let config = LaunchConfig {
             grid_dim: (blocks_per_sm * self.sms, 1, 1),
             block_dim: (self.size(1024, 32), 1, 1),
             shared_mem_bytes: 0,
         };
-        let loads = data.len() / 16;
+        let loads = data.num_bytes() / 16;
         let mut launch = self.stream.launch_builder(&self.read_all);
         launch.arg(data).arg(&loads).arg(&self.sink);
         // SAFETY: an allocation is aligned for 16-byte loads, and holds `loads` of them. The

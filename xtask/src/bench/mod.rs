@@ -13,6 +13,9 @@ use std::path::{Path, PathBuf};
 
 const HEADLINE: [&str; 2] = ["<!-- headline -->\n", "<!-- /headline -->"];
 
+const NOT_MEASURED: &str =
+    "*No card's figures are recorded for this. `cargo xtask bench` adds yours.*\n";
+
 fn folder() -> PathBuf {
     root().join("book/measurements")
 }
@@ -62,11 +65,33 @@ fn records_in(place: &Path) -> Result<Vec<Record>> {
         .collect()
 }
 
+/// The names of the tables that pages include. Each must exist for the book to build.
+fn included_tables() -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for page in shell::files_under(&root().join("book/src"))? {
+        if page.extension().is_some_and(|end| end == "md") {
+            let text = fs::read_to_string(page)?;
+            let includes = text
+                .lines()
+                .filter_map(|line| line.strip_prefix("{{#include "));
+            let tables = includes.filter_map(|path| path.split_once("measurements/tables/"));
+            names.extend(tables.map(|(_, name)| name.trim_end_matches(['}', ' ']).to_owned()));
+        }
+    }
+    Ok(names)
+}
+
 /// Writes, or compares, `book/measurements/tables/` and the README's headline.
 pub fn tables(check: bool) -> Result<()> {
     let records = records_in(&folder())?;
     let place = folder().join("tables");
-    let pages = tables::pages(&records)?;
+    let mut pages = tables::pages(&records)?;
+    for name in included_tables()? {
+        pages.entry(name).or_insert_with_key(|name| {
+            println!("no record has the figures for tables/{name}: run `cargo xtask bench`");
+            NOT_MEASURED.into()
+        });
+    }
     for (name, text) in &pages {
         crate::book::store(&place.join(name), text.as_bytes(), check)?;
     }

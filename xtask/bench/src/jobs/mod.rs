@@ -1,6 +1,7 @@
 //! What is timed: a file, and a line below, for each chapter.
 
 mod histogram;
+mod memory;
 
 use anyhow::Result;
 
@@ -10,6 +11,7 @@ use crate::bench::Bench;
 pub type Group = (&'static str, fn(&mut Bench) -> Result<()>);
 
 pub const GROUPS: &[Group] = &[
+    ("memory", memory::run),
     // In the order of the chapters.
     ("histogram", histogram::run),
 ];
@@ -25,8 +27,11 @@ mod tests {
         for (name, run) in GROUPS {
             let mut bench = Bench::new(&device, Record::new("", "", ""))?;
             run(&mut bench)?;
-            let jobs = bench.into_record().jobs;
-            let timed = jobs.iter().all(|job| !job.variants.is_empty());
+            let Record { jobs, ceilings, .. } = bench.into_record();
+            let has_ceiling = |id| ceilings.iter().any(|ceiling| &ceiling.id == id);
+            let timed = jobs
+                .iter()
+                .all(|job| !job.variants.is_empty() || has_ceiling(&job.id));
             assert!(timed && !jobs.is_empty(), "{name} timed nothing");
         }
         Ok(())
