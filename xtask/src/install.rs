@@ -23,6 +23,7 @@ pub fn check() -> Result<()> {
         command.arg("--quiet").current_dir(work.path());
         command.env("CARGO_TARGET_DIR", work.path().join("target"));
         command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        command.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
         command.env("CARGO_INCREMENTAL", "0");
         command.envs(has_own_home.then_some(("CARGO_HOME", &home)));
         command
