@@ -54,8 +54,10 @@ impl Source {
     pub fn compile(&self, nvrtc: &Nvrtc) -> Result<Compiled> {
         let mut compiled = nvrtc.compile(&self.name, &self.text, &self.options())?;
         let mut ptx = self.header();
+        let mut first_call = None;
         for line in compiled.ptx.trim_end().lines() {
-            ptx += self.relative_file(line).as_deref().unwrap_or(line);
+            let changed = (self.relative_file(line)).or_else(|| renumber(line, &mut first_call));
+            ptx += changed.as_deref().unwrap_or(line);
             ptx.push('\n');
         }
         compiled.ptx = ptx;
@@ -103,6 +105,23 @@ impl Source {
         };
         Some(format!("{directive}\"{relative}\""))
     }
+}
+
+/// NVRTC numbers calls with a counter that runs on from one file to the next. This restarts it.
+fn renumber(line: &str, first_call: &mut Option<u64>) -> Option<String> {
+    let marker = [
+        "{ // callseq ",
+        "} // callseq ",
+        "prototype_",
+        ", prototype_",
+    ]
+    .into_iter()
+    .find(|marker| line.trim_start().starts_with(marker))?;
+    let (indent, rest) = line.split_once(marker)?;
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number: u64 = rest.strip_suffix(after)?.parse().ok()?;
+    let number = number.checked_sub(*first_call.get_or_insert(number))?;
+    Some(format!("{indent}{marker}{number}{after}"))
 }
 
 /// Reads a file the same way whichever line ends the checkout or the editor gave it.

@@ -118,3 +118,16 @@ fn committed_ptx_is_compared_and_refreshed() {
     fails(&mut check(), &["kernels/src/b.cu(1)", "1 of 3"]);
     fails(&mut sandbox.xtask(&["kernels", "gone.cu"]), &["gone.cu"]);
 }
+
+#[test]
+#[ignore = "needs NVRTC: cargo xtask test-all kernel-edits"]
+fn ptx_does_not_depend_on_what_was_compiled_before() {
+    let sandbox = workspace();
+    lend_nvrtc(&sandbox);
+    let calls = r#"__global__ void calls(int (*f)(int)) { printf("%d", f(1)); }"#;
+    sandbox.write("kernels/src/a.cu", calls);
+    sandbox.write("kernels/src/b.cu", calls);
+    passes(&mut sandbox.xtask(&["kernels"]));
+    assert!(sandbox.read("kernels/src/b.ptx").contains("prototype_0"));
+    passes(&mut sandbox.xtask(&["kernels", "--check", "kernels/src/b.cu"]));
+}
