@@ -4,6 +4,7 @@ use crate::shell;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::path::PathBuf;
+use std::process::Command;
 
 /// A program or a library that cargo built.
 pub struct Artifact {
@@ -16,8 +17,8 @@ pub struct Artifact {
 }
 
 /// Runs a cargo command that builds, with the compiler's messages in view.
-pub fn build<'a>(args: impl IntoIterator<Item = &'a str>) -> Result<Vec<Artifact>> {
-    let messages = shell::read(shell::cargo(args).arg("--message-format=json-render-diagnostics"))?;
+pub fn build(cargo: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = shell::read(cargo.arg("--message-format=json-render-diagnostics"))?;
     let artifact = |line| {
         let message: Value = serde_json::from_str(line).ok()?;
         let program = message["executable"].as_str();
@@ -34,11 +35,11 @@ pub fn build<'a>(args: impl IntoIterator<Item = &'a str>) -> Result<Vec<Artifact
 }
 
 /// Builds a package's binary, or one of its examples.
-pub fn build_one(package: &str, example: Option<&str>, flags: &[&str]) -> Result<PathBuf> {
+pub fn build_one(package: &str, example: Option<&str>) -> Result<PathBuf> {
     let name = example.unwrap_or(package);
     let kind = example.map_or("--bin", |_| "--example");
     let args = ["build", "--quiet", "-p", package, kind, name];
-    let built = build(args.iter().chain(flags).copied())?;
+    let built = build(&mut shell::cargo(args))?;
     let artifact = built.into_iter().rfind(|artifact| artifact.name == name);
     Ok(artifact
         .with_context(|| format!("cargo built no {name}"))?

@@ -48,7 +48,7 @@ pub fn run(args: &[String]) -> Result<ExitCode> {
 
 /// Builds the emulator as a library, and gives a folder that has it under the driver's names.
 pub fn driver_folder() -> Result<PathBuf> {
-    let library = artifacts::build_one("deviceemu", Some("cuda"), &[])?;
+    let library = artifacts::build_one("deviceemu", Some("cuda"))?;
     let driver = library.with_file_name("driver");
     std::fs::create_dir_all(&driver)?;
     for name in DRIVER_NAMES {

@@ -150,16 +150,11 @@ impl Run {
 }
 
 impl Program<'_> {
-    /// Builds the program, and puts it where the stand-in for cargo looks.
-    pub fn install(&self, bin: &Path, flags: &[&str]) -> Result<()> {
-        let place = match self.example {
+    /// Where in `bin` the stand-in for cargo looks for it.
+    pub fn place(&self, bin: &Path) -> PathBuf {
+        match self.example {
             Some(example) => bin.join("examples").join(self.package).join(example),
             None => bin.join(self.package),
-        };
-        if !place.exists() {
-            let built = crate::artifacts::build_one(self.package, self.example, flags)?;
-            shell::copy(&built, &place)?;
         }
-        Ok(())
     }
 }

@@ -4,8 +4,8 @@ pub mod manifest;
 mod mask;
 pub mod records;
 
-use crate::emulate;
 use crate::shell::{self, root};
+use crate::{artifacts, emulate};
 use anyhow::{bail, ensure, Context, Result};
 use manifest::{Manifest, Ptx, Run};
 use std::path::Path;
@@ -67,7 +67,10 @@ pub fn run(args: &[String]) -> Result<()> {
 fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> {
     let programs = run.programs();
     for program in &programs {
-        program.install(bin, &[])?;
+        if !program.place(bin).exists() {
+            let built = artifacts::build_one(program.package, program.example)?;
+            shell::copy(&built, &program.place(bin))?;
+        }
     }
     // Only a chapter takes `--device emu`. Anything else finds the emulator as its driver.
     let only_chapters = !programs.is_empty() && programs.iter().all(|p| p.example.is_none());

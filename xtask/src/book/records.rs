@@ -10,8 +10,8 @@ use std::process::Command;
 /// Starts a record's first line, which goes on to name the card.
 const HEADING: &str = "# Recorded on ";
 
-/// Makes a folder in `jobs` for each run, and puts the programs that they start into `bin`.
-pub fn pack(manifest: &Manifest, jobs: &Path, bin: &Path) -> Result<()> {
+/// Makes a folder in `jobs` for each run.
+pub fn pack(manifest: &Manifest, jobs: &Path) -> Result<()> {
     for run in manifest.runs.iter().filter(|run| run.gpu) {
         let job = jobs.join(shell::name(&manifest.folder)).join(&run.name);
         run.copy_inputs(&job.join("inputs"))?;
@@ -20,9 +20,6 @@ pub fn pack(manifest: &Manifest, jobs: &Path, bin: &Path) -> Result<()> {
         shell::write(&job.join("files"), files)?;
         if run.fails {
             shell::write(&job.join("fails"), "")?;
-        }
-        for program in run.programs() {
-            program.install(bin, &["--release"])?;
         }
     }
     Ok(())
@@ -84,7 +81,9 @@ fn import_one(record: &Path, manifest: &Manifest, run: &Run) -> Result<()> {
     let read = |name: &str| fs::read(record.join(name)).with_context(|| format!("no {name}"));
     let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let (card, command, output) = (text("card")?, text("command")?, text("output")?);
-    if card.trim().is_empty() || card.starts_with("deviceemu") {
+    // An example falls back on the emulator if the card is there but does not work.
+    let fell_back = output.contains("Running on the emulator") || output.contains("deviceemu");
+    if card.trim().is_empty() || card.starts_with("deviceemu") || fell_back {
         bail!("it was not recorded on a GPU");
     }
     ensure!(command == run.command, "the record is of `{command}`");

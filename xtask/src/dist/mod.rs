@@ -1,11 +1,14 @@
 //! `cargo xtask dist`: everything that a GPU machine without cargo needs, in `.dist/`.
 
-use crate::book::{manifest::Manifest, records};
+mod programs;
+
+use crate::book::manifest::{Manifest, Program};
+use crate::book::records;
 use crate::shell::{self, root};
-use crate::{artifacts, test_all};
-use anyhow::{ensure, Result};
+use crate::test_all;
+use anyhow::{ensure, Context, Result};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const MIB: f64 = (1 << 20) as f64;
 const LIMIT_MIB: f64 = 40.0;
@@ -31,7 +34,20 @@ pub fn run(wanted: &[String]) -> Result<()> {
         .tempdir_in(root())?;
     let dist = staging.path().join("dist");
     let bin = dist.join("bin");
-    pack_programs(&chapters, everything, &bin)?;
+    let package = |folder: &PathBuf| format!("chapter-{}", shell::name(folder));
+    let mut packages: Vec<String> = chapters.iter().map(package).collect();
+    packages.extend(everything.then(|| "book-bench".to_owned()));
+    let binaries = packages.iter().map(|package| Program {
+        package,
+        example: None,
+    });
+    let recorded = manifests.iter().flat_map(|m| &m.runs).filter(|run| run.gpu);
+    programs::pack(
+        &binaries
+            .chain(recorded.flat_map(|run| run.programs()))
+            .collect(),
+        &bin,
+    )?;
     for chapter in &chapters {
         let name = shell::name(chapter);
         let manifest = manifests.iter().find(|m| m.folder.ends_with(&name));
@@ -42,16 +58,18 @@ pub fn run(wanted: &[String]) -> Result<()> {
         )?;
     }
     for manifest in &manifests {
-        records::pack(manifest, &dist.join("record"), &bin)?;
+        records::pack(manifest, &dist.join("record"))?;
     }
     shell::copy(&root().join("xtask/scripts/run.sh"), &dist.join("run.sh"))?;
     shell::copy(
         &root().join("xtask/scripts/cargo"),
         &dist.join("scripts/cargo"),
     )?;
+    // The book may fail for want of a record that only these programs can make, so they go on.
+    let mut book = Ok(());
     if everything {
-        test_all::build_book()?;
-        shell::copy(&root().join("target/book"), &dist.join("book"))?;
+        book = test_all::build_book()
+            .and_then(|()| shell::copy(&root().join("target/book"), &dist.join("book")));
         for name in ["LICENSE-APACHE", "LICENSE-MIT"] {
             shell::copy(&root().join(name), &dist.join(name))?;
         }
@@ -73,23 +91,5 @@ pub fn run(wanted: &[String]) -> Result<()> {
     println!(
         ".dist/ holds {mib:.1} MiB of programs. Copy it to a GPU machine and run run.sh there."
     );
-    Ok(())
-}
-
-/// A test program looks for its chapter's binary beside itself, so they all go into `bin`.
-fn pack_programs(chapters: &[PathBuf], with_bench: bool, bin: &Path) -> Result<()> {
-    let package = |folder: &PathBuf| format!("chapter-{}", shell::name(folder));
-    let packages: Vec<String> = chapters.iter().map(package).collect();
-    let selection = packages.iter().flat_map(|package| ["-p", package]);
-    let bench = with_bench.then_some(["-p", "book-bench"]);
-    let build = ["build", "--release", "--bins", "--test", "*"].into_iter();
-    for artifact in artifacts::build(build.chain(selection).chain(bench.into_iter().flatten()))? {
-        if artifact.is_test && chapters.contains(&artifact.package) {
-            let name = format!("test.{}.{}", package(&artifact.package), artifact.name);
-            shell::copy(&artifact.path, &bin.join(name))?;
-        } else if artifact.is_program && !artifact.is_test {
-            shell::copy(&artifact.path, &bin.join(shell::name(&artifact.path)))?;
-        }
-    }
-    Ok(())
+    book.context(".dist/ has the programs, but not the book")
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask book` and dist's script, with shell commands and mocks in place of the chapters.
+//! xtask's commands and dist's script, with shell commands and mocks in place of the chapters.
 #![cfg(unix)]
 
 mod common;
@@ -169,4 +169,27 @@ fn a_skipped_step_is_named_and_fails_only_in_ci() {
             .env_remove("CI"),
         &words,
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn emulate_gives_a_command_the_driver_and_keeps_its_folder_and_exit_code() {
+    let sandbox = declaring("");
+    let manifest = "[workspace]\n[package]\nname = 'deviceemu'\nedition = '2021'\n\
+                    [[example]]\nname = 'cuda'\ncrate-type = ['cdylib']";
+    sandbox.write("Cargo.toml", manifest);
+    sandbox.write("examples/cuda.rs", "");
+    for pip in ["python3", "python", "py", "uv"] {
+        sandbox.script(&format!("mocks/{pip}"), "exit 1");
+    }
+    let script = "test -f outputs.toml && cd \"${LD_LIBRARY_PATH%%:*}\" && \
+                  test libcuda.so -ef libcuda.so.1 && exit 7";
+    let mut emulate = sandbox.xtask(&["emulate", "--", "sh", "-c", script]);
+    emulate.current_dir(sandbox.path("book/src/01-one"));
+    let output = emulate
+        .env("CARGO_TARGET_DIR", sandbox.path("target"))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(7), "{output:?}");
+    fails(&mut sandbox.xtask(&["emulate", "--"]), &["name a command"]);
 }
