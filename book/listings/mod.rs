@@ -68,6 +68,16 @@ pub fn read_book(root: &Path) -> Book {
             chapters_run.extend(page.runs_an_example.then_some(chapter));
         }
     }
+    let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    for file in list(&source).flat_map(|folder| list(&folder.path())) {
+        let path = file.path();
+        let is_used = book.files.contains(&path) || pages.iter().any(|p| source.join(p) == path);
+        if path.extension().is_some_and(|end| end == "md") && !is_used {
+            let name = path.strip_prefix(&root).unwrap_or(&path).display();
+            book.problems
+                .push(format!("{name}: the page is not in SUMMARY.md"));
+        }
+    }
     for chapter in chapters_shown.difference(&chapters_run) {
         book.problems.push(format!(
             "book/src/{chapter}: no listing is run: include one from the crate's examples/"

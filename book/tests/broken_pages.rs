@@ -118,6 +118,17 @@ fn a_dead_link_or_picture_is_refused() {
 }
 
 #[test]
+fn a_page_that_the_summary_leaves_out_is_named() {
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir_all(root.path().join("book/src/part")).unwrap();
+    fs::write(root.path().join("book/src/SUMMARY.md"), "# Summary").unwrap();
+    fs::write(root.path().join("book/src/part/lost.md"), "# Lost").unwrap();
+    let problems = read_book(root.path()).problems;
+    assert_eq!(problems.len(), 1, "{problems:#?}");
+    assert!(problems[0].ends_with("lost.md: the page is not in SUMMARY.md"));
+}
+
+#[test]
 fn a_chapter_runs_an_example_and_types_no_output() {
     let page = listing("rust,no_run", "examples/whole.rs") + &block("console", "$ run\n42");
     let problems = book("01-one/page.md", &page).problems;
