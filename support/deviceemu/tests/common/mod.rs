@@ -60,9 +60,5 @@ pub fn isolate(label: &str, vars: &[(&str, &str)], body: impl FnOnce()) -> Optio
     if !status.success() {
         stderr += &format!("the child ended with {status}\n");
     }
-    Some(Finished {
-        success: status.success(),
-        stdout,
-        stderr,
-    })
+    Some(Finished { success: status.success(), stdout, stderr })
 }

@@ -1,0 +1,45 @@
+//! A C function for each call in `calls.rs`, which jumps to the emulator's own.
+
+#![allow(non_snake_case)]
+
+// To C, each of these is a pointer.
+type Out<T> = *mut T;
+type In<T> = *const T;
+type Text = *const u8;
+type HostFunction = *const ();
+type Copy2D = ();
+type Resource = ();
+type Sampler = ();
+type ArrayShape = ();
+
+/// Tells `install` that this driver is an emulator.
+#[no_mangle]
+extern "C" fn deviceemu_is_here() {}
+
+macro_rules! calls {
+    ($($name:ident($($parameter:ident: $type:ty),*) => $run:expr;)*) => {
+        #[allow(non_camel_case_types)]
+        enum Index { Missing, $($name),* }
+        $(
+            #[no_mangle]
+            unsafe extern "C" fn $name($($parameter: $type),*) -> u32 {
+                let entry = super::entry_point(Index::$name as usize);
+                // SAFETY: the emulator's function is made from this same declaration.
+                unsafe { core::mem::transmute::<*const (), unsafe extern "C" fn($($type),*) -> u32>(entry)($($parameter),*) }
+            }
+        )*
+    };
+}
+include!("calls.rs");
+
+macro_rules! missing {
+    ($($name:ident)*) => {$(
+        #[no_mangle]
+        unsafe extern "C" fn $name() -> u32 {
+            let entry = super::entry_point(Index::Missing as usize);
+            // SAFETY: the emulator's function for missing calls takes a name that ends in a zero.
+            unsafe { core::mem::transmute::<*const (), unsafe extern "C" fn(Text) -> u32>(entry)(concat!(stringify!($name), "\0").as_ptr()) }
+        }
+    )*};
+}
+include!("missing.rs");

@@ -1,0 +1,54 @@
+//! Tells threads that went *round* a barrier from threads that simply returned before it.
+//!
+//! Both are missing when the barrier opens. The difference is in the branch that they took: after
+//! going round, they run code that the waiting threads will run too.
+
+use crate::decode::{Exit, Function};
+
+/// One side of a conditional branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub function: u32,
+    pub from: u32,
+    pub to: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// It does not avoid the meeting, or it leads straight out.
+    Innocent,
+    /// All that follows is to store a value which each side chose. The compiler makes the same
+    /// code of `if (…) { out[i] = 0; return; }` when the other side ends in such a store too.
+    SharedLastStore,
+    Round,
+}
+
+/// The blocks that can be reached from `start` without coming back through `avoid`.
+fn reach(function: &Function, start: Vec<u32>, avoid: u32) -> Vec<bool> {
+    let (mut reached, mut pending) = (vec![false; function.blocks.len()], start);
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut reached[block as usize], true) && block != avoid {
+            pending.extend(function.blocks[block as usize].exit.successors());
+        }
+    }
+    reached
+}
+
+/// What taking `edge` does about the meeting at the end of the block `meeting`.
+pub fn route(function: &Function, edge: Edge, meeting: u32) -> Route {
+    let after = |block: u32| reach(function, function.blocks[block as usize].exit.successors(), edge.from);
+    let taken = reach(function, vec![edge.to], edge.from);
+    if taken[meeting as usize] || !after(edge.from)[meeting as usize] {
+        return Route::Innocent;
+    }
+    let later = after(meeting);
+    let does_something =
+        |block: &&crate::decode::Block| !block.ops.is_empty() || !matches!(block.exit, Exit::Finish | Exit::Jump(_));
+    let joined =
+        function.blocks.iter().enumerate().filter(|&(index, _)| taken[index] && later[index]).map(|(_, block)| block);
+    match joined.filter(does_something).collect::<Vec<_>>()[..] {
+        [] => Route::Innocent,
+        [last] if last.reads_merged_value && !last.ops.iter().any(|op| op.reads_memory()) => Route::SharedLastStore,
+        _ => Route::Round,
+    }
+}

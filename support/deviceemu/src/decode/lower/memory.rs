@@ -1,0 +1,196 @@
+//! Loads, stores, atomics, fences, textures and address conversions.
+
+use super::Lowering;
+use crate::arith::{Atomic, Modifiers};
+use crate::decode::resolve::{Arg, Body, Line, Register};
+use crate::decode::symbols::Symbol;
+use crate::decode::usage::Usage;
+use crate::decode::{Access, Action, Demand, Op, Preset, Sample, Scope, Span, Strength};
+use crate::exec::{Slot, Width};
+use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW};
+use crate::ptx::{Result, Space, Type};
+use std::collections::{BTreeSet, HashSet};
+
+/// What the checks need to know of a function's loads.
+pub struct Loads {
+    consumed: Vec<bool>,
+    /// The base register and offset of every load, and of every compare-and-swap.
+    loaded: BTreeSet<(Register, i64)>,
+    swapped: HashSet<(Register, i64)>,
+}
+
+fn register_address(line: &Line) -> Option<(Register, i64)> {
+    match line.address()? {
+        (&Arg::Register(base), offset) => Some((base, offset)),
+        _ => None,
+    }
+}
+
+impl Loads {
+    pub fn of(body: &Body, usage: &Usage) -> Self {
+        let addresses =
+            |wanted: &'static str| body.lines.iter().filter(move |line| line.has(wanted)).filter_map(register_address);
+        Self { consumed: usage.consumed(body), loaded: addresses("ld").collect(), swapped: addresses("cas").collect() }
+    }
+
+    /// Whether another load reads close by, as when a struct is copied piece by piece.
+    fn has_neighbour(&self, line: &Line) -> bool {
+        register_address(line).is_some_and(|(base, offset)| {
+            self.loaded.range((base, offset.saturating_sub(16))..=(base, offset.saturating_add(16))).nth(1).is_some()
+        })
+    }
+}
+
+fn scope(m: &mut Modifiers) -> Scope {
+    match m.one_of(&["cta", "gpu", "gl", "sys"]) {
+        Some("cta") => Scope::Block,
+        _ => Scope::Device,
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub fn fence(&mut self, m: &mut Modifiers) -> Result<()> {
+        m.one_of(&["sc", "acq_rel"]);
+        self.push(Op::Fence(scope(m)));
+        Ok(())
+    }
+
+    pub fn access(&mut self, name: &str, m: &mut Modifiers, operands: &[Arg]) -> Result<()> {
+        let line = self.line();
+        let (type_name, ty) =
+            self.understood(m.take(|part| Some((part, Type::named(part).filter(|&ty| ty != Type::PRED)?))))?;
+        let (space, scope) = (m.space(), scope(m));
+        let count = m.one_of(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
+        let order = m.one_of(&["weak", "volatile", "relaxed", "acquire", "release", "acq_rel"]);
+        let cache_hint = |part: &str| {
+            matches!(part, "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt")
+                || part.starts_with("L1::")
+                || part.starts_with("L2::") && part != "L2::cache_hint"
+        };
+        while m.take(|part| cache_hint(part).then_some(())).is_some() {}
+        let mut strength = match order {
+            None | Some("weak") => Strength::Plain,
+            Some("volatile") => Strength::Volatile,
+            Some(_) => Strength::Atomic,
+        };
+        if matches!(order, Some("release" | "acq_rel")) {
+            self.push(Op::Fence(scope));
+        }
+
+        let action = match (name, operands) {
+            ("ld" | "ldu", [results, Arg::Address(base, offset, _)]) if results.elements().len() == count => {
+                if let Arg::Symbol(Symbol::KernelParameter(span), _) = **base {
+                    return self.kernel_parameter(span, *offset, ty, results.elements());
+                }
+                // The first guess of a compare-and-swap loop may be stale, and no harm done.
+                if register_address(line).is_some_and(|address| self.loads.swapped.contains(&address)) {
+                    strength = Strength::Atomic;
+                }
+                let in_company = count > 1 || self.loads.has_neighbour(line);
+                Action::Load(
+                    results.elements().iter().map(|arg| self.loaded(arg, ty, in_company)).collect::<Result<_>>()?,
+                )
+            }
+            ("st", [Arg::Address(..), values]) if values.elements().len() == count => {
+                Action::Store(values.elements().iter().map(|arg| self.source(arg, ty)).collect::<Result<_>>()?)
+            }
+            ("atom", [_, Arg::Address(..), values @ ..]) | ("red", [Arg::Address(..), values @ ..])
+                if matches!(values.len(), 1 | 2) =>
+            {
+                strength = Strength::Atomic;
+                let atomic = self.understood(Atomic::of(ty, type_name, m).filter(|_| count == 1))?;
+                let result = if name == "atom" { self.result_if_read(&operands[0], ty)? } else { None };
+                Action::Update {
+                    atomic,
+                    operands: [self.source(&values[0], ty)?, self.source(&values[values.len() - 1], ty)?],
+                    result,
+                }
+            }
+            _ if !m.is_empty() => return self.unsupported(),
+            _ => return self.malformed(),
+        };
+        let (base, offset) = self.address(line)?;
+        self.push(Op::Access(Box::new(Access { site: line.site, space, base, offset, ty, strength, action })));
+        Ok(())
+    }
+
+    fn loaded(&mut self, arg: &Arg, ty: Type, in_company: bool) -> Result<(Option<Slot>, Demand)> {
+        let slot = self.result_if_read(arg, ty)?;
+        let consumed = arg.registers().iter().any(|&register| self.loads.consumed[register]);
+        Ok(match slot {
+            None => (None, Demand::Unused),
+            Some(_) if in_company && !consumed => (slot, Demand::Copied),
+            Some(_) => (slot, Demand::Used),
+        })
+    }
+
+    fn address(&mut self, line: &Line) -> Result<(Slot, i64)> {
+        match line.address() {
+            Some((&Arg::Symbol(symbol, _), offset)) => {
+                let (base, start) = self.symbol(symbol);
+                Ok((base.unwrap_or_else(|| self.constant(0, Type::U64)), offset.wrapping_add_unsigned(start)))
+            }
+            Some((base, offset)) => Ok((self.source(base, Type::U64)?, offset)),
+            None => self.malformed(),
+        }
+    }
+
+    /// A kernel's parameters are the same for every thread, so they are loaded once, beforehand.
+    fn kernel_parameter(&mut self, span: Span, offset: i64, ty: Type, results: &[Arg]) -> Result<()> {
+        if offset < 0 || offset > i64::from(span.bytes) - i64::from(ty.bytes()) * results.len() as i64 {
+            return self.malformed();
+        }
+        for (index, arg) in results.iter().enumerate() {
+            let result = self.result(arg, ty)?;
+            let preset = Preset::Parameter { offset: span.offset + offset as u32 + index as u32 * ty.bytes(), ty };
+            let source = self.preset(preset, if result.width == Width::Wide { Type::U64 } else { Type::U32 });
+            self.copy(result, source)?;
+        }
+        Ok(())
+    }
+
+    pub fn address_conversion(&mut self, name: &str, m: &mut Modifiers, operands: &[Arg]) -> Result<()> {
+        let [result, source] = operands else { return self.malformed() };
+        let (to_space, space, source) = (m.flag("to"), m.space(), self.source(source, Type::U64)?);
+        let window = match space {
+            Space::Shared => Some(SHARED_WINDOW),
+            Space::Local => Some(LOCAL_WINDOW),
+            _ => None,
+        };
+        if name == "cvta" {
+            m.flag("u64");
+            let result = self.result(result, Type::U64)?;
+            let Some(window) = window.map(|window| self.constant(window, Type::U64)) else {
+                return self.copy(result, source);
+            };
+            return self.emit(if to_space { "sub.u64" } else { "add.u64" }, result, &[source, window]);
+        }
+        self.understood((window.is_some() || space == Space::Global).then_some(()))?;
+        // The shared and local windows are neighbours, and global memory is all the rest.
+        let start = self.constant(window.unwrap_or(SHARED_WINDOW) >> 48 << 48, Type::U64);
+        let size = self.constant(if window.is_some() { 1 << 48 } else { 2 << 48 }, Type::U64);
+        let (offset, result) = (self.value("sub.u64", &[source, start])?, self.result(result, Type::PRED)?);
+        self.emit(if window.is_some() { "setp.lt.u64" } else { "setp.ge.u64" }, result, &[offset, size])
+    }
+
+    pub fn sample(&mut self, m: &mut Modifiers, operands: &[Arg]) -> Result<()> {
+        let dimensions = if self.understood(m.one_of(&["1d", "2d"]))? == "1d" { 1 } else { 2 };
+        let vector = m.flag("v4");
+        let (ty, coordinate) =
+            self.understood(m.ty().zip(m.ty()).filter(|(a, b)| vector && a.bits == 32 && b.bits == 32))?;
+        let [Arg::List(results), Arg::Address(texture, _, coordinates)] = operands else { return self.unsupported() };
+        self.understood((results.len() == 4 && coordinates.len() >= dimensions).then_some(()))?;
+        let sample = Sample {
+            site: self.line().site,
+            texture: self.source(texture, Type::U64)?,
+            coordinates: coordinates[..dimensions]
+                .iter()
+                .map(|arg| self.source(arg, coordinate))
+                .collect::<Result<_>>()?,
+            by_index: coordinate.is_integer(),
+            results: results.iter().map(|arg| self.result_if_read(arg, ty)).collect::<Result<_>>()?,
+        };
+        self.push(Op::Sample(Box::new(sample)));
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Shows a finding as rustc shows an error, and appends it to `DEVICEEMU_REPORT`.
+
+use crate::check::{Finding, Side};
+use crate::decode::{Place, Source};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde_json::{json, Value};
+use std::collections::{BTreeMap, HashSet};
+use std::io::{IsTerminal, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// The most of a source file that is read to show a line of it.
+const LARGEST_SOURCE: u64 = 16 << 20;
+
+/// Writes to standard error. If that is closed there is nobody to tell.
+pub fn say(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Finds a file that PTX names, perhaps relative to the root of some project.
+fn read_source(file: &str) -> Option<String> {
+    let starts = [
+        std::env::current_dir().ok(),
+        std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+        std::env::current_exe().ok(),
+    ];
+    let mut paths = starts.iter().flatten().flat_map(|start| start.ancestors()).map(|folder| folder.join(file));
+    let path =
+        paths.find(|path| path.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_SOURCE))?;
+    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+}
+
+/// The bytes of `text` that hold the code of a source line, without indentation or comment.
+fn code_span(text: &str, line: u32) -> Option<Range<usize>> {
+    let start: usize = text.split_inclusive('\n').take(line.checked_sub(1)? as usize).map(str::len).sum();
+    let code = text[start..].lines().next()?.split("//").next()?.trim_end();
+    Some(start + code.len() - code.trim_start().len()..start + code.len()).filter(|span| !span.is_empty())
+}
+
+fn source_of(side: &Side) -> Option<&Source> {
+    side.place.as_ref()?.source.as_ref()
+}
+
+/// Whether the source has a `return` from the branch that threads left by up to the barrier.
+fn returns_between(branch: &Side, meeting: &Side) -> Option<bool> {
+    let (branch, meeting) = (source_of(branch)?, source_of(meeting)?);
+    let text = read_source(&branch.file)?;
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|(number, _)| (branch.line..=meeting.line).contains(number) && branch.file == meeting.file);
+    let mut words = lines.flat_map(|(_, line)| {
+        line.split("//").next().unwrap_or(line).split(|c: char| !c.is_alphanumeric() && c != '_')
+    });
+    Some(words.any(|word| word == "return"))
+}
+
+#[derive(Default)]
+pub struct Reporter {
+    /// A mistake that every launch of a loop makes is told once.
+    told: HashSet<String>,
+}
+
+impl Reporter {
+    /// Returns whether it is a mistake after all.
+    pub fn report(&mut self, finding: &Finding, kernel: &str, fatal: bool, file: Option<&Path>) -> bool {
+        if let Some((stands_unread, branch)) = finding.stands_unread.zip(finding.other.as_ref()) {
+            if !returns_between(branch, &finding.side).map_or(stands_unread, |returns| !returns) {
+                return false;
+            }
+        }
+        if fatal || self.told.insert(format!("{kernel} {:?} {:?}", finding.kind, finding.lines())) {
+            say(&render(finding, kernel, fatal));
+            if let Some(path) = file {
+                let line = format!("{}\n", as_json(finding, kernel));
+                let appended = std::fs::File::options()
+                    .create(true)
+                    .append(true)
+                    .open(path)
+                    .and_then(|mut file| file.write_all(line.as_bytes()));
+                appended.unwrap_or_else(|error| {
+                    say(&format!("deviceemu: cannot append to DEVICEEMU_REPORT, {}: {error}\n", path.display()))
+                });
+            }
+        }
+        true
+    }
+}
+
+fn as_json(finding: &Finding, kernel: &str) -> Value {
+    let side = |side: &Side| {
+        let (source, ptx_line) = (source_of(side), side.place.as_ref().map(|place| place.ptx_line));
+        let file = source.map(|source| &*source.file).or(ptx_line.map(|_| "<ptx>"));
+        json!({ "file": file, "line": source.map(|source| source.line).or(ptx_line), "ptx_line": ptx_line, "label": side.label })
+    };
+    let mut record = side(&finding.side);
+    for (key, value) in [
+        ("kind", json!(finding.kind.name())),
+        ("kernel", json!(kernel)),
+        ("message", json!(finding.title)),
+        ("note", json!(finding.note)),
+        ("count", json!(finding.count)),
+        ("other", json!(finding.other.as_ref().map(side))),
+    ] {
+        record[key] = value;
+    }
+    record
+}
+
+fn render(finding: &Finding, kernel: &str, fatal: bool) -> String {
+    let sides = [(&finding.side, AnnotationKind::Primary)]
+        .into_iter()
+        .chain(finding.other.iter().map(|side| (side, AnnotationKind::Context)));
+    let files: BTreeMap<&str, String> = sides
+        .clone()
+        .filter_map(|(side, _)| source_of(side))
+        .filter_map(|source| Some((&*source.file, read_source(&source.file)?)))
+        .collect();
+
+    // Each side is marked in its source file if that can be read, or else in the PTX.
+    let (mut snippets, mut notes) = (Vec::<(Option<&str>, Snippet<_>)>::new(), Vec::new());
+    for (side, kind) in sides {
+        let Some(Place { source, ptx_line, ptx_text }) = &side.place else {
+            notes.push(side.label.clone());
+            continue;
+        };
+        let in_source = source
+            .as_ref()
+            .and_then(|source| Some((&*source.file, code_span(files.get(&*source.file)?, source.line)?)));
+        let Some((file, span)) = in_source else {
+            let snippet = Snippet::source(ptx_text).path("PTX").line_start(*ptx_line as usize);
+            snippets.push((None, snippet.annotation(kind.span(0..ptx_text.len()).label(&side.label))));
+            notes.extend(
+                source.iter().map(|source| format!("PTX line {ptx_line} comes from {}:{}", source.file, source.line)),
+            );
+            continue;
+        };
+        let begun = snippets.pop_if(|(last, _)| *last == Some(file)).map(|(_, snippet)| snippet);
+        let snippet = begun.unwrap_or_else(|| Snippet::source(&files[file]).path(file));
+        snippets.push((Some(file), snippet.annotation(kind.span(span).label(&side.label))));
+    }
+    notes.extend(finding.note.clone());
+    let times = if finding.count > 1 { format!(", {} times", finding.count) } else { String::new() };
+    notes.extend((!kernel.is_empty()).then(|| format!("in kernel `{kernel}`{times}")));
+    if finding.side.place.as_ref().is_some_and(|place| place.source.is_none()) {
+        notes.push("compile with `-lineinfo` to see the line of the source".into());
+    }
+
+    let title = if fatal { Level::ERROR } else { Level::WARNING }.primary_title(&finding.title).id(finding.kind.name());
+    let report = Group::with_title(title)
+        .elements(snippets.into_iter().map(|(_, snippet)| snippet))
+        .elements(notes.iter().map(|note| Level::NOTE.message(note)))
+        .element(Level::HELP.message(finding.advice));
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    format!("{}\n\n", if colour { Renderer::styled() } else { Renderer::plain() }.render(&[report]))
+}

@@ -1,0 +1,54 @@
+//! The `DEVICEEMU_` variables, which are read once, by `cuInit`.
+
+use super::status::{Result, Status};
+use crate::check::Checks;
+use std::path::PathBuf;
+
+pub struct Settings {
+    pub devices: u64,
+    pub memory: u64,
+    pub checks: Checks,
+    pub report: Option<PathBuf>,
+    pub budget: u64,
+    pub cores: usize,
+}
+
+fn variable<T>(name: &str, expected: &str, default: T, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(default) };
+    value
+        .to_str()
+        .and_then(read)
+        .ok_or_else(|| Status::InvalidValue.because(format!("{name} is {value:?}; it must be {expected}")))
+}
+
+/// `1000`, `64K`, `100M` or `4G`, in powers of 1024.
+fn amount(text: &str) -> Option<u64> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let power = ["", "K", "M", "G", "T"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]))?;
+    digits.parse::<u64>().ok()?.checked_mul(1 << (10 * power)).filter(|&amount| amount > 0)
+}
+
+impl Settings {
+    pub fn from_environment() -> Result<Self> {
+        let sizes = "a number above 0, such as 1000, 64M or 4G";
+        let settings = Self {
+            devices: variable("DEVICEEMU_DEVICES", "a number up to 64", 2, |text| {
+                text.parse().ok().filter(|&count| count <= 64)
+            })?,
+            memory: variable("DEVICEEMU_MEMORY", sizes, 4 << 30, amount)?,
+            budget: variable("DEVICEEMU_BUDGET", sizes, 2 << 30, amount)?,
+            checks: variable("DEVICEEMU_CHECK", "on, warn or off", Checks::On, |text| match text {
+                "on" => Some(Checks::On),
+                "warn" => Some(Checks::Warn),
+                "off" => Some(Checks::Off),
+                _ => None,
+            })?,
+            report: std::env::var_os("DEVICEEMU_REPORT").filter(|path| !path.is_empty()).map(PathBuf::from),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+        };
+        if settings.devices == 0 {
+            return Err(Status::NoDevice.because("DEVICEEMU_DEVICES is 0"));
+        }
+        Ok(settings)
+    }
+}

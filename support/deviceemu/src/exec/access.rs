@@ -1,0 +1,157 @@
+//! Loads, stores and atomics.
+
+use super::grid::Stop;
+use super::locate::{Request, Target};
+use super::registers::{lanes, Mask, Slot, LANES};
+use super::step::Step;
+use crate::arith::Atomic;
+use crate::check::Class;
+use crate::decode::{Access, Action, Demand, Strength};
+use crate::memory::{in_window, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
+use crate::ptx::{Kind, Space, Type};
+
+pub type Offsets = [u64; LANES];
+
+/// Runs `$body` for each lane of `$mask`, in a loop of its own for each `$size`.
+macro_rules! for_each_lane {
+    ($lane:ident in $mask:expr, $size:ident, $body:expr) => {
+        match $size {
+            1 => for_each_lane!(@ $lane, $mask, $size = 1, $body),
+            2 => for_each_lane!(@ $lane, $mask, $size = 2, $body),
+            4 => for_each_lane!(@ $lane, $mask, $size = 4, $body),
+            _ => for_each_lane!(@ $lane, $mask, $size = 8, $body),
+        }
+    };
+    (@ $lane:ident, $mask:expr, $size:ident = $value:literal, $body:expr) => {{
+        let $size: usize = $value;
+        for $lane in lanes($mask) {
+            $body;
+        }
+    }};
+}
+
+impl Step<'_, '_> {
+    pub fn access(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
+        let mut addresses = self.registers().read(access.base);
+        let first = addresses[mask.trailing_zeros() as usize % LANES];
+        let (window, kept) = match access.space {
+            Space::Shared => (SHARED_WINDOW, u32::MAX.into()),
+            Space::Parameter if in_window(first, PARAMETER_WINDOW) || first == 0 => (0, u64::MAX),
+            Space::Local | Space::Parameter => (LOCAL_WINDOW, u32::MAX.into()),
+            _ => (0, u64::MAX),
+        };
+        addresses.iter_mut().for_each(|address| *address = window | address.wrapping_add_signed(access.offset) & kept);
+
+        let (site, ty, strong) = (access.site, access.ty, access.strength != Strength::Plain);
+        let request = |class, elements: usize| Request { site, size: elements * ty.bytes() as usize, class };
+        match &access.action {
+            Action::Load(elements) => {
+                let request = request(if strong { Class::Poll } else { Class::Read }, elements.len());
+                self.locate(request, &mut addresses, mask)?;
+                for (index, &(result, demand)) in elements.iter().enumerate() {
+                    let values = self.load(request, ty, index, demand, &addresses);
+                    result.iter().for_each(|&slot| self.registers().write(slot, mask, &values));
+                }
+                self.observe(request, &addresses);
+                if strong {
+                    self.warp.polled = true;
+                    self.warp.note_poll(site, first);
+                    self.hand_over(&addresses, 0, mask);
+                }
+            }
+            Action::Store(values) => {
+                let request = request(Class::Write, values.len());
+                self.locate(request, &mut addresses, mask)?;
+                values.iter().enumerate().for_each(|(index, &slot)| self.store(slot, ty, index, &addresses));
+                self.observe_store(request, access.strength, &addresses);
+            }
+            Action::Update { atomic, operands, result } => {
+                let request = request(Class::Atomic, 1);
+                self.locate(request, &mut addresses, mask)?;
+                self.check_written(
+                    request,
+                    0,
+                    request.size,
+                    Demand::Used,
+                    &addresses,
+                    matches!(atomic, Atomic::Exchange) && result.is_none(),
+                );
+                let (old, changed) = self.update(atomic, ty, *operands, &addresses);
+                self.observe(request, &addresses);
+                self.hand_over(&addresses, changed, if result.is_some() { mask } else { 0 });
+                if changed != 0 {
+                    self.warp.changed_memory();
+                }
+                if let Some(result) = *result {
+                    self.registers().write(result, mask, &old);
+                    self.warp.polled = true;
+                    if changed == 0 {
+                        self.warp.note_poll(site, first);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Element `index` of a located access. A lane that was left out gets zero.
+    #[inline]
+    pub fn load(
+        &mut self,
+        request: Request,
+        ty: Type,
+        index: usize,
+        demand: Demand,
+        offsets: &Offsets,
+    ) -> [u64; LANES] {
+        let (size, mut values) = (ty.bytes() as usize, [0; LANES]);
+        if demand == Demand::Unused {
+            return values;
+        }
+        for group in &self.worker.groups {
+            let bytes = self.bytes(group.extent.target).view();
+            for_each_lane!(lane in group.mask, size, values[lane] = bytes.load(offsets[lane] as usize + index * size, size));
+        }
+        if ty.is_signed() {
+            values.iter_mut().for_each(|value| *value = ty.extend(*value));
+        }
+        self.check_written(request, index * size, size, demand, offsets, false);
+        values
+    }
+
+    fn store(&mut self, source: Slot, ty: Type, index: usize, offsets: &Offsets) {
+        let (size, values) = (ty.bytes() as usize, self.registers().read(source));
+        for group in &self.worker.groups {
+            let bytes = self.bytes(group.extent.target).view();
+            for_each_lane!(lane in group.mask, size, bytes.store(offsets[lane] as usize + index * size, size, values[lane]));
+        }
+    }
+
+    /// The old values, and the lanes that changed theirs.
+    fn update(&mut self, atomic: &Atomic, ty: Type, operands: [Slot; 2], offsets: &Offsets) -> ([u64; LANES], Mask) {
+        let registers = self.registers();
+        let (b, c) = (registers.read(operands[0]), registers.read(operands[1]));
+        let (size, bits) = (ty.bytes() as usize, Type { kind: Kind::Bits, ..ty });
+        let (mut old, mut changed) = ([0; LANES], 0);
+        for group in &self.worker.groups {
+            let bytes = self.bytes(group.extent.target).view();
+            // Only this worker can see a block's own memory, so it needs no locked instruction.
+            let private = !matches!(group.extent.target, Target::Global(_));
+            if private && size == 4 && matches!(atomic, Atomic::Add) {
+                for lane in lanes(group.mask) {
+                    old[lane] = bytes.load(offsets[lane] as usize, 4);
+                    bytes.store(offsets[lane] as usize, 4, old[lane].wrapping_add(b[lane]));
+                    changed |= u32::from(b[lane] != 0) << lane;
+                }
+                continue;
+            }
+            for lane in lanes(group.mask) {
+                let change = |old| bits.extend(atomic.apply(private, old, bits.extend(b[lane]), bits.extend(c[lane])));
+                let (before, after) = bytes.update(offsets[lane] as usize, size, change);
+                old[lane] = ty.extend(before);
+                changed |= u32::from(before != after) << lane;
+            }
+        }
+        (old, changed)
+    }
+}

@@ -1,0 +1,68 @@
+//! `tex`. Its texels are read as any load's are, so every check applies to them.
+
+use super::grid::Stop;
+use super::locate::Request;
+use super::registers::{lanes, mask_of, Mask, LANES};
+use super::step::Step;
+use crate::check::{Class, Finding, Kind};
+use crate::decode::{Demand, Sample};
+use std::array::from_fn;
+
+impl Step<'_, '_> {
+    pub fn sample(&mut self, sample: &Sample, mask: Mask) -> Result<(), Stop> {
+        let (site, registers) = (sample.site, self.registers());
+        let handles = registers.read(sample.texture);
+        let [x, y] = [0, 1].map(|axis| sample.coordinates.get(axis).map(|&slot| registers.read(slot)));
+        let (mut results, mut rest) = ([[0; LANES]; 4], mask);
+        while let Some(first) = lanes(rest).next() {
+            let same = rest & mask_of(|lane| handles[lane] == handles[first]);
+            rest &= !same;
+            let Some(texture) = self.launch.textures.get(&handles[first]) else {
+                self.report(Kind::BadPointer, [site; 2], same.count_ones(), |step| {
+                    let side = step.side(site, first, format_args!("reads the texture {:#x}", handles[first]));
+                    Finding::new(
+                        Kind::BadPointer,
+                        "a texture object that does not exist",
+                        side,
+                        "keep the texture object alive until the kernel has run",
+                    )
+                    .fatal()
+                });
+                return Err(Stop);
+            };
+            // A one-dimensional texture is a single row, read along its middle.
+            let at = |lane: usize, middle: u32| {
+                [&x, &y].map(|axis| axis.as_ref().map_or(middle, |values| values[lane] as u32))
+            };
+            let taps: [_; LANES] = from_fn(|lane| match sample.by_index {
+                true => texture.taps_by_index(at(lane, 0).map(|bits| bits as i32)),
+                false => texture.taps(at(lane, 0.5f32.to_bits()).map(f32::from_bits)),
+            });
+
+            let request = Request { site, size: texture.texel_bytes(), class: Class::Read };
+            let wanted = (0..texture.channels).filter(|&channel| sample.results[channel].is_some());
+            let mut texels = [[[0; LANES]; 4]; 4];
+            for tap in 0..if texture.linear { 4 } else { 1 } {
+                let live = same & mask_of(|lane| taps[lane][tap].live);
+                let inside = live & mask_of(|lane| taps[lane][tap].address.is_some());
+                let mut addresses = from_fn(|lane| taps[lane][tap].address.unwrap_or(0));
+                self.locate(request, &mut addresses, inside)?;
+                for channel in wanted.clone() {
+                    texels[channel][tap] = self.load(request, texture.channel, channel, Demand::Used, &addresses);
+                    lanes(live & !inside).for_each(|lane| texels[channel][tap][lane] = texture.border_value(channel));
+                }
+                self.observe(request, &addresses);
+            }
+            for channel in wanted {
+                for lane in lanes(same) {
+                    results[channel][lane] =
+                        texture.blend(&taps[lane], from_fn(|tap| texels[channel][tap][lane])).into();
+                }
+            }
+        }
+        for (result, values) in sample.results.iter().zip(&results) {
+            result.iter().for_each(|&slot| self.registers().write(slot, mask, values));
+        }
+        Ok(())
+    }
+}
