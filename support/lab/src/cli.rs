@@ -96,6 +96,13 @@ impl Cli {
         self.arg(input.conflicts_with_all(excluded))
     }
 
+    /// Offers two optional input files, `A` and `B`, which come together.
+    pub fn input_pair(self, help: &'static str) -> Self {
+        self.input("A", help)
+            .input("B", "A second file, of the same shape")
+            .adjust("A", |first| first.requires("B"))
+    }
+
     /// Offers a flag of the chapter's own that takes no value.
     pub fn switch(self, name: &'static str, help: &'static str) -> Self {
         self.arg(
@@ -211,6 +218,11 @@ impl Args {
     /// The path given for an input that [`Cli::input`] offered.
     pub fn input(&self, name: &str) -> Option<&Path> {
         self.get::<PathBuf>(name).map(PathBuf::as_path)
+    }
+
+    /// The paths given for the inputs that [`Cli::input_pair`] offered.
+    pub fn input_pair(&self) -> Option<(&Path, &Path)> {
+        self.input("A").zip(self.input("B"))
     }
 
     /// Whether a flag that [`Cli::switch`] offered was given.

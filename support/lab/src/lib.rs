@@ -6,15 +6,18 @@
 
 #![warn(missing_docs)]
 
+mod capture;
 mod check;
 mod cli;
 mod device;
 mod kernel;
 mod memory;
+pub mod numbers;
 mod out;
 mod probe;
 mod progress;
 pub mod random;
+mod real;
 mod report;
 mod terminal;
 pub mod testing;
@@ -22,6 +25,7 @@ mod timing;
 pub mod units;
 mod variant;
 
+pub use capture::capture;
 pub use check::same;
 pub use clap;
 pub use cli::{Args, Cli};
@@ -29,6 +33,7 @@ pub use device::{Choice, Device};
 pub use kernel::{kernel, Module};
 pub use out::write_whole;
 pub use progress::Progress;
+pub use real::{upload, Real};
 pub use report::{Report, Run};
 pub use serde_json::{json, Value};
 pub use terminal::{describe, main, note, print};
