@@ -40,7 +40,8 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-fn is_stream(path: &Path) -> bool {
+/// Whether `path` is a device or a pipe, as against a file or a name for one.
+pub fn is_stream(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd"];
     descriptors.iter().any(|name| path.starts_with(name))
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
