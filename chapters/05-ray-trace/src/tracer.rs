@@ -1,0 +1,110 @@
+//! The host's side of the kernels: putting the spheres on the device, and the launch.
+
+use std::sync::Arc;
+
+use anyhow::{ensure, Context, Result};
+use book_lab::Module;
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y;
+use cudarc::driver::{
+    CudaFunction, CudaModule, CudaSlice, CudaStream, LaunchConfig, PushKernelArg,
+};
+
+use crate::{Kernel, Sphere};
+
+/// The side of the square that a block of the tuned kernel draws: the kernels' `TILE`.
+const TILE: u32 = 64;
+
+/// A loaded kernel, with a scene on the device, ready to draw a picture of one size.
+pub struct Tracer {
+    function: CudaFunction,
+    /// `None` if they are in constant memory.
+    spheres: Option<CudaSlice<Sphere>>,
+    count: u32,
+    size: (u32, u32),
+    config: LaunchConfig,
+}
+
+impl Tracer {
+    /// `block` is the width and height of a block, in threads.
+    pub fn new(
+        stream: &Arc<CudaStream>,
+        kernel: Kernel,
+        spheres: &[Sphere],
+        (width, height): (u32, u32),
+        block: (u32, u32),
+    ) -> Result<Self> {
+        let module = Module::load(stream.context(), book_kernels::RAY_TRACE)?;
+        let (name, on_device) = match kernel {
+            Kernel::Global => ("rays_global", Some(to_global(stream, spheres)?)),
+            Kernel::Tuned => ("rays_tuned", Some(to_global(stream, spheres)?)),
+            Kernel::Constant => {
+                to_constant(stream, &module.cuda, spheres)?;
+                ("rays_constant", None)
+            }
+        };
+        let (grid_dim, block_dim) = if kernel == Kernel::Tuned {
+            let tiles = width.div_ceil(TILE).checked_mul(height.div_ceil(TILE));
+            let tiles = tiles.context("the size is too large")?;
+            ((tiles, 1, 1), (block.0 * block.1, 1, 1))
+        } else {
+            let ctx = stream.context();
+            let tallest = ctx.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)? as u32;
+            let down = height.div_ceil(block.1).min(tallest);
+            ((width.div_ceil(block.0), down, 1), (block.0, block.1, 1))
+        };
+        Ok(Self {
+            function: module.kernel(name)?,
+            spheres: on_device,
+            count: spheres.len().try_into()?,
+            size: (width, height),
+            config: LaunchConfig {
+                grid_dim,
+                block_dim,
+                shared_mem_bytes: 0,
+            },
+        })
+    }
+
+    // ANCHOR: launch
+    /// Queues a launch that fills `pixels`.
+    pub fn draw(&self, stream: &CudaStream, pixels: &mut CudaSlice<u32>) -> Result<()> {
+        let (width, height) = self.size;
+        let needed = width as usize * height as usize;
+        ensure!(pixels.len() >= needed, "the picture does not fit");
+        let mut launch = stream.launch_builder(&self.function);
+        launch.arg(pixels).arg(&width).arg(&height).arg(&self.count);
+        if let Some(spheres) = &self.spheres {
+            launch.arg(spheres);
+        }
+        // SAFETY: the arguments match the kernel's. There is room for the picture, and `new`
+        // put `count` spheres where this kernel looks for them.
+        unsafe { launch.launch(self.config) }?;
+        Ok(())
+    }
+    // ANCHOR_END: launch
+}
+
+// ANCHOR: global
+fn to_global(stream: &Arc<CudaStream>, spheres: &[Sphere]) -> Result<CudaSlice<Sphere>> {
+    // The driver may refuse to allocate nothing, so an empty scene gets a sphere that is not read.
+    let unread = [Sphere::default()];
+    let spheres = if spheres.is_empty() { &unread } else { spheres };
+    Ok(stream.clone_htod(spheres)?)
+}
+// ANCHOR_END: global
+
+// ANCHOR: constant
+fn to_constant(
+    stream: &Arc<CudaStream>,
+    module: &Arc<CudaModule>,
+    spheres: &[Sphere],
+) -> Result<()> {
+    let mut bytes = module.get_global("scene", stream)?;
+    let (count, room) = (spheres.len(), bytes.len() / size_of::<Sphere>());
+    // SAFETY: `scene` is an array of spheres. If they do not fit, this gives `None`.
+    let mut scene = unsafe { bytes.transmute_mut::<Sphere>(count) }.with_context(|| {
+        format!("constant memory holds {room} spheres, not {count}: use --variant global or tuned")
+    })?;
+    Ok(stream.memcpy_htod(spheres, &mut scene)?)
+}
+// ANCHOR_END: constant
