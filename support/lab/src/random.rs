@@ -17,6 +17,19 @@ pub fn bytes(seed: u64, len: usize) -> Vec<u8> {
     bytes
 }
 
+/// `len` 32-bit words, every value equally likely.
+pub fn words(seed: u64, len: usize) -> Vec<u32> {
+    let mut generator = generator(seed);
+    (0..len).map(|_| generator.next_u32()).collect()
+}
+
+/// `len` floats that are whole numbers from 1 to 256, so that sums of their products are exact.
+pub fn whole_floats(seed: u64, len: usize) -> Vec<f32> {
+    let mut generator = generator(seed);
+    let float = |_| f32::from(generator.random::<u8>()) + 1.0;
+    (0..len).map(float).collect()
+}
+
 /// `len` floats, spread evenly over `range`.
 pub fn floats(seed: u64, len: usize, range: Range<f32>) -> Vec<f32> {
     let mut generator = generator(seed);

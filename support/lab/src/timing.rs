@@ -70,6 +70,22 @@ pub fn time_wall<T>(ctx: &CudaContext, work: impl FnOnce() -> Result<T>) -> Resu
     ))
 }
 
+/// Like [`time_wall`], but warmed up and repeated as [`time`] is. It returns the result of the
+/// run whose time it returns.
+pub fn time_wall_median<T>(
+    ctx: &CudaContext,
+    mut work: impl FnMut() -> Result<T>,
+) -> Result<(T, Time)> {
+    let first = time_wall(ctx, &mut work)?;
+    if first.1.emulated {
+        return Ok(first);
+    }
+    let runs = (0..REPEATS).map(|_| time_wall(ctx, &mut work));
+    let mut runs = runs.collect::<Result<Vec<_>>>()?;
+    runs.sort_by(|a, b| a.1.ms.total_cmp(&b.1.ms));
+    Ok(runs.swap_remove(REPEATS / 2))
+}
+
 /// Times one run of work that uses the CPU alone.
 pub fn time_cpu<T>(work: impl FnOnce() -> T) -> (T, Time) {
     let start = Instant::now();
