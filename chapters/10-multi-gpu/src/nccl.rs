@@ -1,0 +1,85 @@
+//! One rank's part in a dot product that spans processes.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{anyhow, bail, ensure, Result};
+use book_lab::Time;
+use cudarc::nccl::result::NcclError;
+use cudarc::nccl::{sys, Comm, Id, ReduceOp};
+
+use crate::rendezvous;
+use crate::worker::Worker;
+use crate::world::World;
+
+/// Fails unless cudarc can load NCCL. It would panic later if it could not.
+pub fn find_library() -> Result<()> {
+    // SAFETY: this loads a library named as NCCL is, whose initialisers we must trust anyway.
+    let is_present = unsafe { sys::is_culib_present() };
+    ensure!(
+        is_present,
+        "libnccl.so was not found: install NCCL, or put a link of that name to libnccl.so.2 \
+         in a folder on LD_LIBRARY_PATH"
+    );
+    Ok(())
+}
+
+/// Meets the other ranks, and returns the dot product of the whole vectors, as they all do.
+pub fn run(
+    world: &World,
+    job: &str,
+    mut worker: Worker,
+    (a, b): (Vec<f32>, Vec<f32>),
+) -> Result<(f64, Time)> {
+    // ANCHOR: all_reduce
+    let ticket = rendezvous::meet(world, job, || {
+        let id = Id::new().map_err(explain)?;
+        Ok(id.internal().map(|byte| byte as _))
+    })?;
+    let (rank, size, world) = (world.rank, world.size, world.clone());
+    within(world.timeout, move || {
+        let ctx = worker.stream.context().clone();
+        // NCCL uses whichever device is current, and `Comm` does not see to that.
+        ctx.bind_to_thread()?;
+        let id = Id::uninit(ticket.map(|byte| byte as _));
+        let comm = Comm::from_rank(worker.stream.clone(), rank, size, id).map_err(explain)?;
+
+        let outcome = book_lab::time_wall_median(&ctx, || {
+            worker.upload(&a, &b)?;
+            worker.launch()?;
+            let partials = &mut worker.partials;
+            (comm.all_reduce_in_place(partials, &ReduceOp::Sum)).map_err(explain)?;
+            worker.total()
+        })?;
+        // Dropping a `Comm` abandons whatever it is still sending, so meet again before that.
+        rendezvous::meet(&world, "finished", || Ok(ticket))?;
+        Ok(outcome)
+    })
+    // ANCHOR_END: all_reduce
+}
+
+/// Does `work` on a thread, and gives up on it after `timeout`. NCCL can wait for ever for a rank
+/// that has died, so after this error the process should end.
+pub fn within<T: Send + 'static>(
+    timeout: Duration,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || drop(sender.send(work())));
+    match receiver.recv_timeout(timeout) {
+        Ok(result) => result,
+        Err(RecvTimeoutError::Timeout) => {
+            bail!("timed out after {timeout:?} inside NCCL: a rank has died, or cannot be reached")
+        }
+        Err(RecvTimeoutError::Disconnected) => bail!("the thread that called NCCL panicked"),
+    }
+}
+
+fn explain(NcclError(code): NcclError) -> anyhow::Error {
+    let hint = match code {
+        sys::ncclResult_t::ncclInvalidUsage => " (are two ranks on one GPU?)",
+        _ => "",
+    };
+    anyhow!("NCCL failed with {code:?}{hint}; set NCCL_DEBUG=WARN for its reason")
+}

@@ -1,0 +1,222 @@
+//! Ranks: who they are, how they meet, and the all-reduce. Everything stays on loopback.
+
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{anyhow, Result};
+use book_lab::testing::{self, device};
+use chapter_10_multi_gpu::nccl;
+use chapter_10_multi_gpu::rendezvous::{meet, Ticket};
+use chapter_10_multi_gpu::world::{Flags, Role, World};
+
+use crate::{vectors, PROGRAM};
+
+const PATIENT: Duration = Duration::from_secs(20);
+const BRIEF: Duration = Duration::from_secs(1);
+
+/// A port that the system has just said is free.
+fn free_port() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
+}
+
+fn world(rank: usize, size: usize, port: u16, timeout: Duration) -> World {
+    World {
+        rank,
+        size,
+        local_rank: rank,
+        host: "127.0.0.1".into(),
+        port,
+        timeout,
+    }
+}
+
+fn ticket() -> Ticket {
+    std::array::from_fn(|i| (2 * i) as u8)
+}
+
+fn words<T>(result: Result<T>) -> Result<T, String> {
+    result.map_err(|error| book_lab::describe(&error))
+}
+
+/// Has each `(rank, job)` meet the others, on a thread of its own.
+fn party(size: usize, timeout: Duration, ranks: &[(usize, &str)]) -> Vec<Result<Ticket, String>> {
+    let port = free_port();
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for &(rank, job) in ranks {
+            // Only rank 0's ticket may come back.
+            let make = move || Ok(if rank == 0 { ticket() } else { [0; 128] });
+            threads.push(scope.spawn(move || meet(&world(rank, size, port, timeout), job, make)));
+            thread::sleep(Duration::from_millis(20));
+        }
+        (threads.into_iter().map(|rank| words(rank.join().unwrap()))).collect()
+    })
+}
+
+#[track_caller]
+fn assert_all_say(outcomes: Vec<Result<Ticket, String>>, expected: &str) {
+    for outcome in outcomes {
+        let message = outcome.unwrap_err();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn every_rank_gets_the_ticket_whoever_starts_first() {
+    for ranks in [&[0][..], &[0, 1], &[3, 1, 2, 0]] {
+        let ranks: Vec<_> = ranks.iter().map(|&rank| (rank, "job")).collect();
+        let tickets = party(ranks.len(), PATIENT, &ranks);
+        assert_eq!(tickets, vec![Ok(ticket()); ranks.len()]);
+    }
+}
+
+#[test]
+fn ranks_can_meet_again_at_the_same_port() {
+    let port = free_port();
+    let rank = |rank| {
+        let again = move |job| words(meet(&world(rank, 3, port, PATIENT), job, || Ok(ticket())));
+        thread::spawn(move || ["start", "finish"].map(again))
+    };
+    for thread in [0, 1, 2].map(rank) {
+        assert_eq!(thread.join().unwrap(), [Ok(ticket()), Ok(ticket())]);
+    }
+}
+
+#[test]
+fn a_rank_that_never_arrives_is_named_to_all_the_others() {
+    let outcomes = party(4, 2 * BRIEF, &[(0, "job"), (2, "job")]);
+    assert_all_say(outcomes, "timed out after 2s: rank 1, rank 3 never arrived");
+    assert_all_say(party(2, BRIEF, &[(1, "job")]), "rank 0 never arrived");
+}
+
+#[test]
+fn ranks_that_clash_are_all_told() {
+    let outcomes = party(2, PATIENT, &[(0, "size 1"), (1, "size 2")]);
+    assert_all_say(outcomes, "the ranks disagree");
+    let outcomes = party(3, PATIENT, &[(0, "job"), (1, "job"), (1, "job")]);
+    assert_all_say(outcomes, "two processes say that they are rank 1");
+}
+
+#[test]
+fn rank_zero_ignores_a_stray_caller_and_passes_on_its_own_failure() {
+    let port = free_port();
+    let fail = || Err(anyhow!("no ticket today"));
+    let host = thread::spawn(move || meet(&world(0, 2, port, PATIENT), "job", fail));
+    let call = |_| {
+        thread::sleep(Duration::from_millis(20));
+        TcpStream::connect(("127.0.0.1", port)).ok()
+    };
+    let mut stray = (0..500).find_map(call).unwrap();
+    stray.write_all(b"hello?\n").unwrap();
+    let guest = meet(&world(1, 2, port, PATIENT), "job", fail);
+    assert_eq!(words(guest).unwrap_err(), "rank 0 gave up: no ticket today");
+    assert_eq!(words(host.join().unwrap()).unwrap_err(), "no ticket today");
+}
+
+#[test]
+fn a_port_that_something_else_holds_is_an_error_on_both_sides() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = silent.local_addr().unwrap().port();
+    let outcome = |rank| words(meet(&world(rank, 2, port, BRIEF), "job", || Ok(ticket())));
+    assert_all_say(vec![outcome(0)], "cannot listen at 127.0.0.1");
+    assert_all_say(vec![outcome(1)], "timed out after 1s");
+}
+
+#[test]
+fn work_that_never_ends_is_given_up() {
+    assert_eq!(nccl::within(PATIENT, || Ok(7)).unwrap(), 7);
+    let (_silent, receiver) = mpsc::channel::<()>();
+    let stuck = nccl::within(Duration::from_millis(50), move || Ok(receiver.recv()?));
+    assert!(words(stuck).unwrap_err().contains("timed out after 50ms"));
+}
+
+fn role(flags: Flags, variables: &str) -> Result<Role, String> {
+    words(Role::of(flags, |name| {
+        let mut pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
+        pairs.find(|pair| pair.0 == name).map(|pair| pair.1.into())
+    }))
+}
+
+#[test]
+fn flags_beat_variables_which_beat_defaults() {
+    let rank = |rank, size, port| Ok(Role::Rank(world(rank, size, port, 60 * BRIEF)));
+    let none = Flags::default;
+    assert_eq!(role(none(), "RANK="), rank(0, 1, 29500));
+    assert_eq!(role(none(), "WORLD_SIZE=3"), Ok(Role::Launcher(3)));
+    let set = "RANK=2 WORLD_SIZE=4 MASTER_PORT=4000";
+    assert_eq!(role(none(), set), rank(2, 4, 4000));
+    let torchrun = format!("{set} TORCHELASTIC_USE_AGENT_STORE=True");
+    assert_eq!(role(none(), &torchrun), rank(2, 4, 4001));
+    let flags = Flags {
+        rank: Some(1),
+        port: Some(5000),
+        ..none()
+    };
+    assert_eq!(role(flags, &torchrun), rank(1, 4, 5000));
+
+    let Ok(Role::Rank(far)) = role(none(), "RANK=9 WORLD_SIZE=16 LOCAL_RANK=1 MASTER_ADDR=a")
+    else {
+        panic!("that is a rank");
+    };
+    assert_eq!(
+        (far.local_rank, &*far.host, far.is_local()),
+        (1, "a", false)
+    );
+}
+
+#[test]
+fn impossible_ranks_are_refused() {
+    for (variables, expected) in [
+        ("RANK=1", "needs --world-size"),
+        ("RANK=one WORLD_SIZE=2", "RANK is \"one\""),
+        ("RANK=0 WORLD_SIZE=0", "from 1 to 1024 ranks"),
+        ("RANK=0 WORLD_SIZE=2 MASTER_PORT=70000", "MASTER_PORT is"),
+        ("RANK=0 WORLD_SIZE=2 MASTER_PORT=0", "from 1 to 65535"),
+        ("WORLD_SIZE=1000", "up to 16 ranks"),
+    ] {
+        let message = role(Flags::default(), variables).unwrap_err();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn two_ranks_all_reduce_or_nccl_is_listed_as_not_run() {
+    let report = PROGRAM.json(&["--size", "1000"]);
+    let launcher = "--variant nccl --world-size 2 --timeout 30 --size 1";
+    let launcher: Vec<_> = launcher.split(' ').collect();
+    if device().emulated || nccl::find_library().is_err() {
+        assert_eq!(report["not_run"][0]["variant"], "nccl");
+        PROGRAM.refuses(&["--variant", "nccl"], "libnccl");
+        return PROGRAM.refuses(&launcher, "libnccl");
+    }
+    assert!(testing::variants(&report).contains(&"nccl"), "{report}");
+    // One of these two ranks has an empty share.
+    assert_eq!(PROGRAM.json(&launcher)["result"]["world_size"], 2);
+
+    let port = free_port().to_string();
+    let start = |rank: &str| {
+        let flags = "--variant nccl --json --timeout 30 --size 100003 --weights 3,1 --block 100";
+        let mut command = PROGRAM.command(&flags.split(' ').collect::<Vec<_>>());
+        command.envs([("RANK", rank), ("WORLD_SIZE", "2"), ("NCCL_HOSTID", rank)]);
+        command.envs([("MASTER_ADDR", "127.0.0.1"), ("MASTER_PORT", &port)]);
+        command.envs([("NCCL_IB_DISABLE", "1"), ("NCCL_NET_PLUGIN", "none")]);
+        let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.spawn().unwrap()
+    };
+    let outputs = ["0", "1"].map(start).map(|rank| rank.wait_with_output());
+    for (rank, output) in outputs.into_iter().enumerate() {
+        let report = testing::verified(&output.unwrap());
+        assert_eq!(report["result"]["rank"], rank);
+        assert_eq!(report["result"]["dot"], vectors(1, 100_003).1);
+    }
+
+    let alone = "--variant nccl --rank 0 --world-size 2 --timeout 1 --size 1 --master-addr";
+    let alone = format!("{alone} 127.0.0.1 --master-port {}", free_port());
+    let alone: Vec<_> = alone.split(' ').collect();
+    PROGRAM.refuses(&alone, "rank 1 never arrived");
+}
