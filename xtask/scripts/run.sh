@@ -75,8 +75,10 @@ sanitize() {
         wanted "$name" || continue
         while IFS= read -r arguments; do
             count=$((count + 1))
+            tools='memcheck racecheck'
+            case $arguments in memcheck:*) tools=memcheck arguments=${arguments#*:} ;; esac
             eval "set -- $arguments"
-            for tool in memcheck racecheck; do
+            for tool in $tools; do
                 attempt "$name.$tool.$count" compute-sanitizer --tool $tool --error-exitcode 1 \
                     "$BOOK_BIN/$name" --device gpu "$@"
             done
@@ -118,6 +120,18 @@ bench() {
     attempt bench "$BOOK_BIN/book-bench" --out "$results/measurements"
 }
 
+# cudarc asks for libnccl.so, and NCCL's packages, PyTorch's among them, have only libnccl.so.2.
+link_nccl() {
+    wheel='import nvidia.nccl as n; print(list(n.__path__)[0] + "/lib/libnccl.so.2")'
+    nccl=$(python3 -c "$wheel" 2>/dev/null)
+    [ -f "$nccl" ] || nccl=$(PATH=$PATH:/sbin ldconfig -p | sed -n 's/.*libnccl\.so\.2 .*=> //p' | head -n 1)
+    [ -f "$nccl" ] && links=$(mktemp -d) || return
+    trap 'rm -rf "$links"' EXIT
+    ln -s "$nccl" "$links/libnccl.so"
+    export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$links"
+}
+
+[ "$BOOK_DEVICE" = gpu ] && link_nccl
 if [ -z "$steps" ]; then
     steps='tests sanitize record'
     [ -z "$chapters" ] && [ -e "$BOOK_BIN/book-bench" ] && steps="$steps bench"
