@@ -3,6 +3,7 @@
 mod artifacts;
 mod bench;
 mod book;
+mod clients;
 #[path = "../../kernels/compiler/mod.rs"]
 mod compiler;
 mod dist;

@@ -1,7 +1,7 @@
 //! `cargo xtask test-all`: every check that needs no GPU.
 
 use crate::shell::{self, cargo, root};
-use crate::{book, compiler, install, kernels, setup};
+use crate::{book, clients, compiler, install, kernels, setup};
 use anyhow::{ensure, Context, Result};
 use std::fmt;
 use std::process::Command;
@@ -9,7 +9,7 @@ use std::time::Instant;
 
 type Step = (&'static str, fn() -> Result<()>);
 
-const STEPS: [Step; 9] = [
+const STEPS: [Step; 11] = [
     ("fmt", format),
     ("ptx", ptx),
     ("clippy", clippy),
@@ -19,6 +19,8 @@ const STEPS: [Step; 9] = [
     ("mdbook", build_book),
     ("scripts", scripts),
     ("install", installs),
+    ("own-crate", own_crate),
+    ("cudarc", cudarc_tests),
 ];
 
 /// Marks an error as the lack of a tool, not a fault of the project.
@@ -105,9 +107,14 @@ fn kernel_edits() -> Result<()> {
     shell::run(cargo(["test", "--workspace", "--test", "kernel_edits"]).args(["--", "--ignored"]))
 }
 
-fn outputs() -> Result<()> {
+fn needs_sh() -> Result<()> {
     let mut shell = Command::new("sh");
     (shell.args(["-c", ":"]).status()).context(Skipped("the pages' commands need `sh`"))?;
+    Ok(())
+}
+
+fn outputs() -> Result<()> {
+    needs_sh()?;
     book::run(&["--check".to_owned()])
 }
 
@@ -137,4 +144,15 @@ fn installs() -> Result<()> {
     (is_clone.then_some(())).context(Skipped("this is not a git checkout"))?;
     fetch()?;
     install::check()
+}
+
+fn own_crate() -> Result<()> {
+    needs_sh()?;
+    clients::own_crate()
+}
+
+fn cudarc_tests() -> Result<()> {
+    setup::nvrtc().context(Skipped("no NVRTC"))?;
+    fetch()?;
+    clients::cudarc()
 }

@@ -79,6 +79,13 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().canonicalize()?;
     run.copy_inputs(&folder)?;
+    // With the kernels' source at hand, a finding reads as it does for a reader.
+    for source in shell::entries(&root().join("kernels/src"))? {
+        shell::copy(
+            &source,
+            &folder.join("kernels/src").join(shell::name(&source)),
+        )?;
+    }
     let inherited = env::var_os("PATH").unwrap_or_default();
     let path = [root().join("xtask/scripts")].into_iter();
     let result = Command::new("sh")

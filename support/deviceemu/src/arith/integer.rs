@@ -23,6 +23,7 @@ pub fn formula_of(name: &str, ty: Type, m: &mut Modifiers) -> Option<Formula> {
         "max" => formula(ty, two, move |[a, b, ..]| value(a).max(value(b)) as u64),
         "sad" => formula(ty, &[ty; 3], move |[a, b, c, _]| c.wrapping_add(value(a).abs_diff(value(b)) as u64)),
         "dp4a" | "dp2a" => dot_product(name, ty, m),
+        "vabsdiff2" | "vabsdiff4" => packed_difference(name, m),
         "and" => formula(ty, two, |[a, b, ..]| a & b),
         "or" => formula(ty, two, |[a, b, ..]| a | b),
         "xor" => formula(ty, two, |[a, b, ..]| a ^ b),
@@ -66,6 +67,21 @@ fn dot_product(name: &str, a_type: Type, m: &mut Modifiers) -> Option<Formula> {
     formula(U32, &[U32; 3], move |[a, b, c, _]| {
         let term = |i| part.extend(a >> (i * part.bits)).wrapping_mul(byte.extend(b >> ((i + skipped) * 8)));
         (0..terms).map(term).fold(c, u64::wrapping_add)
+    })
+}
+
+/// The distances between two words' bytes or halves: side by side, or with `.add`, added to `c`.
+fn packed_difference(name: &str, m: &mut Modifiers) -> Option<Formula> {
+    let bits = if name.ends_with('4') { 8 } else { 16 };
+    let ([a_part, b_part], sum) = ([m.ty()?, m.ty()?].map(|ty| Type { bits, ..ty }), m.flag("add"));
+    formula(U32, &[U32; 3], move |[a, b, c, _]| {
+        let distance = |at| a_part.value(a_part.extend(a >> at)).abs_diff(b_part.value(b_part.extend(b >> at))) as u64;
+        let places = (0..32).step_by(bits as usize);
+        if sum {
+            c + places.map(distance).sum::<u64>()
+        } else {
+            places.map(|at| (distance(at) & low_bits(bits.into())) << at).sum()
+        }
     })
 }
 

@@ -36,19 +36,25 @@ fn reach(function: &Function, start: Vec<u32>, avoid: u32) -> Vec<bool> {
 
 /// What taking `edge` does about the meeting at the end of the block `meeting`.
 pub fn route(function: &Function, edge: Edge, meeting: u32) -> Route {
-    let after = |block: u32| reach(function, function.blocks[block as usize].exit.successors(), edge.from);
+    let either = reach(function, function.blocks[edge.from as usize].exit.successors(), edge.from);
     let taken = reach(function, vec![edge.to], edge.from);
-    if taken[meeting as usize] || !after(edge.from)[meeting as usize] {
+    if taken[meeting as usize] || !either[meeting as usize] {
         return Route::Innocent;
     }
-    let later = after(meeting);
+    let later = reach(function, function.blocks[meeting as usize].exit.successors(), u32::MAX);
     let does_something =
         |block: &&crate::decode::Block| !block.ops.is_empty() || !matches!(block.exit, Exit::Finish | Exit::Jump(_));
     let joined =
         function.blocks.iter().enumerate().filter(|&(index, _)| taken[index] && later[index]).map(|(_, block)| block);
     match joined.filter(does_something).collect::<Vec<_>>()[..] {
         [] => Route::Innocent,
-        [last] if last.reads_merged_value && !last.ops.iter().any(|op| op.reads_memory()) => Route::SharedLastStore,
+        [last]
+            if !later[edge.from as usize]
+                && last.reads_merged_value
+                && !last.ops.iter().any(|op| op.reads_memory()) =>
+        {
+            Route::SharedLastStore
+        }
         _ => Route::Round,
     }
 }

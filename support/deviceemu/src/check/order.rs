@@ -84,6 +84,11 @@ impl Order {
             || !self.lanes.is_empty() && self.have_met(earlier, thread)
     }
 
+    /// Whether `earlier` comes before what any thread of the block does now.
+    pub fn precedes_all(&self, earlier: Stamp) -> bool {
+        earlier.time == 0 || earlier.block == self.block && earlier.time < self.barrier
+    }
+
     fn have_met(&self, earlier: Stamp, thread: u32) -> bool {
         let (warp, other) = (thread / 32, earlier.thread());
         earlier.time < self.warps.knows(warp, other / 32)

@@ -6,6 +6,7 @@
 
 use super::Order;
 use crate::decode::Site;
+use crate::exec::LANES;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,58 +75,88 @@ impl Stamp {
     }
 }
 
-const PAGE: usize = 4096;
-
 /// Each array is made when first needed, and its pieces are as large as the smallest access.
 struct Page {
     bytes: usize,
     piece_shift: u32,
     /// Two arrays for each class.
     stamps: [[Box<[Stamp]>; 2]; 4],
+    /// For each class, a stamp that is ordered only if all in its arrays are.
+    newest: [Stamp; 4],
+    /// A digest of what each piece's last write wrote.
+    values: Box<[u32]>,
 }
 
 pub struct Shadow {
     len: usize,
+    page_shift: u32,
     pages: Box<[OnceLock<Box<Mutex<Page>>>]>,
 }
 
 impl Shadow {
-    pub fn new(len: usize) -> Self {
-        Self { len, pages: (0..len.div_ceil(PAGE)).map(|_| OnceLock::new()).collect() }
+    /// For global memory, in pages that workers lock one at a time.
+    pub fn paged(len: usize) -> Self {
+        Self::new(len, 12)
+    }
+
+    /// For shared memory, which only one worker sees.
+    pub fn whole(len: usize) -> Self {
+        Self::new(len, len.next_power_of_two().ilog2())
+    }
+
+    fn new(len: usize, page_shift: u32) -> Self {
+        Self { len, page_shift, pages: (0..len.div_ceil(1 << page_shift)).map(|_| OnceLock::new()).collect() }
     }
 
     pub fn clear(&mut self) {
         for page in self.pages.iter_mut().filter_map(OnceLock::get_mut) {
             let page = page.get_mut().unwrap_or_else(PoisonError::into_inner);
             page.stamps.iter_mut().flatten().for_each(|stamps| stamps.fill(Stamp::default()));
+            page.newest = Default::default();
         }
     }
 
     /// Records aligned accesses of `size` bytes, given as a thread and an offset each. `suspect`
     /// hears of every earlier one that conflicts and that the block's own barriers do not order.
+    ///
+    /// For writes, `values` has a digest of each lane's. Threads may all write the same value, as
+    /// when any of them can raise a flag: the outcome is then the same in every order.
     pub fn record(
         &self,
         (class, site, size): (Class, Site, usize),
         accesses: impl Iterator<Item = (u32, usize)>,
+        values: &[u32; LANES],
         order: &Order,
         suspect: &mut dyn FnMut(u32, usize, Stamp, Class),
     ) {
         let mut accesses = accesses.peekable();
         while let Some(&(_, first)) = accesses.peek() {
-            let number = first / PAGE;
-            let bytes = PAGE.min(self.len - number * PAGE);
-            let new_page =
-                || Box::new(Mutex::new(Page { bytes, piece_shift: size.ilog2(), stamps: Default::default() }));
+            let number = first >> self.page_shift;
+            let start = number << self.page_shift;
+            let bytes = (self.len - start).min(1 << self.page_shift);
+            let new_page = || {
+                Box::new(Mutex::new(Page {
+                    bytes,
+                    piece_shift: size.ilog2(),
+                    stamps: Default::default(),
+                    newest: Default::default(),
+                    values: Box::default(),
+                }))
+            };
             let page = &mut *self.pages[number].get_or_init(new_page).lock().unwrap_or_else(PoisonError::into_inner);
             page.split_to(size.ilog2());
             let (shift, pieces) = (page.piece_shift, bytes.div_ceil(1 << page.piece_shift));
 
             // The arrays that may hold a conflict, but for this class's own.
             let (mut rivals, mut count, mut own) = ([(&[][..], class); 6], 0, None);
-            for (arrays, rival) in page.stamps.iter_mut().zip(Class::ALL) {
+            for ((arrays, newest), rival) in page.stamps.iter_mut().zip(&mut page.newest).zip(Class::ALL) {
                 if rival == class {
                     own = Some(arrays);
-                } else if rival.conflicts_with(class) {
+                    let now = order.stamp(site, 0);
+                    // Once two blocks have been here, no barrier orders them all.
+                    let mixed = newest.time == u32::MAX || newest.time != 0 && newest.block != now.block;
+                    *newest = Stamp { time: if mixed { u32::MAX } else { now.time }, ..now };
+                } else if rival.conflicts_with(class) && !order.precedes_all(*newest) {
                     for stamps in arrays.iter().filter(|stamps| !stamps.is_empty()) {
                         rivals[count] = (stamps, rival);
                         count += 1;
@@ -139,20 +170,26 @@ impl Shadow {
                 }
             };
             make(near);
+            if class == Class::Write && page.values.is_empty() {
+                page.values = vec![0; pieces].into();
+            }
 
-            while let Some((thread, offset)) = accesses.next_if(|(_, offset)| offset / PAGE == number) {
+            while let Some((thread, offset)) = accesses.next_if(|(_, offset)| offset.wrapping_sub(start) < bytes) {
                 let new = order.stamp(site, thread);
-                for piece in (offset % PAGE) >> shift..(offset % PAGE + size) >> shift {
+                for piece in (offset - start) >> shift..(offset - start + size) >> shift {
                     for &(stamps, rival) in &rivals[..count] {
                         if !order.precedes(stamps[piece], thread) {
                             suspect(thread, offset, stamps[piece], rival);
                         }
                     }
                     let old = near[piece];
-                    if order.precedes(old, thread) {
+                    if class == Class::Write {
+                        let value = values[thread as usize % LANES];
+                        if std::mem::replace(&mut page.values[piece], value) != value && !order.precedes(old, thread) {
+                            suspect(thread, offset, old, class);
+                        }
                         near[piece] = new;
-                    } else if class == Class::Write {
-                        suspect(thread, offset, old, class);
+                    } else if order.precedes(old, thread) {
                         near[piece] = new;
                     } else {
                         make(far);
@@ -172,6 +209,9 @@ impl Page {
             let (parts, pieces) = (self.piece_shift - piece_shift, self.bytes.div_ceil(1 << piece_shift));
             for stamps in self.stamps.iter_mut().flatten().filter(|stamps| !stamps.is_empty()) {
                 *stamps = (0..pieces).map(|piece| stamps[piece >> parts]).collect();
+            }
+            if !self.values.is_empty() {
+                self.values = (0..pieces).map(|piece| self.values[piece >> parts]).collect();
             }
             self.piece_shift = piece_shift;
         }
@@ -214,7 +254,7 @@ mod tests {
         /// The first race is seen at the very access where comparing every pair sees it.
         #[test]
         fn agrees_with_comparing_every_pair(events in prop::collection::vec(event(), 1..12)) {
-            let (shadow, mut orders) = (Shadow::new(16), [Order::new(0), Order::new(1)]);
+            let (shadow, mut orders) = (Shadow::paged(16), [Order::new(0), Order::new(1)]);
             let (mut barriers, mut past) = ([0; 2], Vec::<(Event, u32)>::new());
             for new in events {
                 if new.barrier_first {
@@ -228,7 +268,7 @@ mod tests {
                 });
                 let mut found = false;
                 let access = [(new.thread, new.offset)].into_iter();
-                shadow.record((new.class, 0, new.size), access, &orders[new.block], &mut |_, _, _, _| found = true);
+                shadow.record((new.class, 0, new.size), access, &[past.len() as u32; LANES], &orders[new.block], &mut |_, _, _, _| found = true);
                 prop_assert_eq!(found, races);
                 if races {
                     break;

@@ -2,10 +2,13 @@
 //! and its registers, and basic blocks are put in the order that lets a warp reconverge.
 
 mod fuse;
+#[cfg(test)]
+mod fuzz;
 mod lower;
 mod order;
 mod program;
 mod provenance;
+mod rename;
 mod resolve;
 mod site;
 mod symbols;
@@ -29,6 +32,7 @@ pub fn decode(module: &ptx::Module, addresses: &Addresses) -> Result<Program> {
     for function in &module.functions {
         let decoded = resolve::resolve(function, &mut symbols, &mut sites).and_then(|mut body| {
             if !module.debug {
+                rename::rename_products(&mut body);
                 fuse::fuse(&mut body);
             }
             lower::lower(function, &body)

@@ -146,6 +146,8 @@ pub enum Demand {
     Unused,
     /// It is only stored again, beside its neighbours: it may be a struct's padding.
     Copied,
+    /// It is moved on whole, or cut up: some of its bytes may not matter.
+    Partly,
     Used,
 }
 

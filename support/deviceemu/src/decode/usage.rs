@@ -24,22 +24,22 @@ impl Arg<'_> {
 }
 
 impl<'a> Line<'a> {
-    /// Its result, if it has one, and its other operands.
-    fn split(&self) -> (&[Arg<'a>], &[Arg<'a>]) {
+    /// How many of its operands, from the first, it writes: one or none.
+    pub fn results(&self) -> usize {
         let has_result = match self.name() {
             "bar" | "barrier" => self.has("red"),
             "brx" | "call" | "nanosleep" => false,
-            _ => !matches!(self.operands.first(), None | Some(Arg::Address(..))),
+            _ => !matches!(self.operands.first(), Some(Arg::Address(..))),
         };
-        self.operands.split_at(usize::from(has_result).min(self.operands.len()))
+        usize::from(has_result).min(self.operands.len())
     }
 
     pub fn writes(&self) -> Vec<Register> {
-        self.split().0.iter().flat_map(Arg::registers).collect()
+        self.operands[..self.results()].iter().flat_map(Arg::registers).collect()
     }
 
     pub fn reads(&self) -> Vec<Register> {
-        self.split().1.iter().chain(&self.guard).flat_map(Arg::registers).collect()
+        self.operands[self.results()..].iter().chain(&self.guard).flat_map(Arg::registers).collect()
     }
 
     /// The base and offset of its address operand.

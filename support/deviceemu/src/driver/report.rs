@@ -41,17 +41,22 @@ fn source_of(side: &Side) -> Option<&Source> {
     side.place.as_ref()?.source.as_ref()
 }
 
-/// Whether the source has a `return` from the branch that threads left by up to the barrier.
+/// Whether the source has a `return` in the statement that threads left by, or from there to the meeting.
 fn returns_between(branch: &Side, meeting: &Side) -> Option<bool> {
     let (branch, meeting) = (source_of(branch)?, source_of(meeting)?);
-    let text = read_source(&branch.file)?;
-    let lines = (1..)
-        .zip(text.lines())
-        .filter(|(number, _)| (branch.line..=meeting.line).contains(number) && branch.file == meeting.file);
-    let mut words = lines.flat_map(|(_, line)| {
-        line.split("//").next().unwrap_or(line).split(|c: char| !c.is_alphanumeric() && c != '_')
-    });
-    Some(words.any(|word| word == "return"))
+    let (text, last, mut depth) =
+        (read_source(&branch.file)?, if branch.file == meeting.file { meeting.line } else { 0 }, 0);
+    for (number, line) in (1..).zip(text.lines()).skip_while(|&(number, _)| number < branch.line) {
+        let code = line.split("//").next().unwrap_or(line).trim_end();
+        if code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "return") {
+            return Some(true);
+        }
+        depth += code.matches('{').count() as isize - code.matches('}').count() as isize;
+        if number >= last && depth <= 0 && code.ends_with([';', '}']) {
+            break;
+        }
+    }
+    Some(false)
 }
 
 #[derive(Default)]

@@ -121,6 +121,14 @@ impl Step<'_, '_> {
 
     fn store(&mut self, source: Slot, ty: Type, index: usize, offsets: &Offsets) {
         let (size, values) = (ty.bytes() as usize, self.registers().read(source));
+        if self.launch.checking() {
+            for (digest, value) in self.worker.stored.iter_mut().zip(values.map(|value| ty.extend(value))) {
+                let so_far = if index == 0 { 0 } else { *digest };
+                *digest = (so_far.wrapping_mul(0x9E37_79B1) ^ (value >> 32) as u32)
+                    .wrapping_mul(0x85EB_CA6B)
+                    .wrapping_add(value as u32);
+            }
+        }
         for group in &self.worker.groups {
             let bytes = self.bytes(group.extent.target).view();
             for_each_lane!(lane in group.mask, size, bytes.store(offsets[lane] as usize + index * size, size, values[lane]));

@@ -133,6 +133,7 @@ impl Block {
         }
         let meetings = self.step(worker, first_warp).meetings(first);
         for index in 0..self.warps.len() {
+            let mut told = 0;
             for (edge, mask) in self.warps[index].departures() {
                 if self.warps.iter().any(|warp| warp.stayers_took(edge)) {
                     continue;
@@ -141,11 +142,11 @@ impl Block {
                 let describe = |step: &Step| {
                     Finding::new(Kind::DivergentBarrier, title, waiting(step, first, first_warp, code.site), advice)
                 };
-                self.step(worker, index).check_detour(
+                told |= self.step(worker, index).check_detour(
                     Kind::DivergentBarrier,
                     code.site,
                     &meetings,
-                    (edge, mask),
+                    (edge, mask & !told),
                     describe,
                 );
             }

@@ -49,7 +49,7 @@ impl Block {
                 if index == DYNAMIC_SHARED { launch.dynamic_shared.into() } else { launch.program.shared[index].bytes }
                     as usize;
             shared.resize_with(index, || None);
-            shared.push(Some(Shared { buffer: Buffer::fresh(bytes)?, shadow: Shadow::new(bytes) }));
+            shared.push(Some(Shared { buffer: Buffer::fresh(bytes)?, shadow: Shadow::whole(bytes) }));
         }
         let common = Common { index: 0, shared, order: Order::default(), live_threads: 0, gatherings: Vec::new() };
         let warps = (0..launch.threads().div_ceil(32)).map(|index| Warp::new(launch, index)).collect();

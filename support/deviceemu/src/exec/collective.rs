@@ -127,10 +127,10 @@ impl<'a> Step<'_, 'a> {
         } else if sources & absent != 0 {
             self.report_mask(party, "shuffles with a lane that is not here");
         } else if absent & self.warp.present != 0 {
-            let (site, meetings) = (self.code(party.path).site, self.meetings(party.path));
+            let (site, meetings, mut untold) = (self.code(party.path).site, self.meetings(party.path), absent);
             for (edge, mask) in self.warp.departures() {
-                if mask & absent != 0 && !self.warp.stayers_took(edge) {
-                    self.check_detour(Kind::WarpMask, site, &meetings, (edge, mask & absent), |step| {
+                if !self.warp.stayers_took(edge) {
+                    untold &= !self.check_detour(Kind::WarpMask, site, &meetings, (edge, mask & untold), |step| {
                         step.mask_finding(party, "waits here")
                     });
                 }

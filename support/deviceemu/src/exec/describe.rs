@@ -166,7 +166,7 @@ impl Step<'_, '_> {
         calls.map(|(frame, block)| (frames[frame].function as u32, block)).collect()
     }
 
-    /// Reports the lanes that left by `edge`, if it goes round one of `meetings`.
+    /// Reports the lanes that left by `edge`, if it goes round one of `meetings`, and returns them.
     pub fn check_detour(
         &mut self,
         kind: Kind,
@@ -174,19 +174,22 @@ impl Step<'_, '_> {
         meetings: &[(u32, u32)],
         (edge, mask): (Edge, Mask),
         describe: impl FnOnce(&Step) -> Finding,
-    ) {
-        let Some(&(_, meeting)) = meetings.iter().find(|(function, _)| *function == edge.function) else { return };
+    ) -> Mask {
+        let Some(&(_, meeting)) = meetings.iter().find(|(function, _)| *function == edge.function) else { return 0 };
         let function = &self.launch.program.functions[edge.function as usize];
         let route =
             *self.worker.routes.entry((edge, meeting)).or_insert_with(|| detour::route(function, edge, meeting));
-        if route != Route::Innocent {
-            let branch = function.blocks[edge.from as usize].site;
-            self.report(kind, [site, branch], mask.count_ones(), |step| Finding {
-                other: Some(step.side(branch, mask.trailing_zeros() as usize, "goes round it here")),
-                stands_unread: Some(route == Route::Round),
-                ..describe(step)
-            });
+        if route == Route::Innocent || mask == 0 {
+            return 0;
         }
+
+        let branch = function.blocks[edge.from as usize].site;
+        self.report(kind, [site, branch], mask.count_ones(), |step| Finding {
+            other: Some(step.side(branch, mask.trailing_zeros() as usize, "goes round it here")),
+            stands_unread: Some(route == Route::Round),
+            ..describe(step)
+        });
+        mask
     }
 
     pub fn report_endless(&mut self) -> Stop {

@@ -2,6 +2,7 @@
 
 use super::block::{Block, Progress};
 use super::locate::{Group, Region};
+use super::registers::LANES;
 use crate::check::detour::{Edge, Route};
 use crate::check::{Checks, Findings, Footprint, Handoffs, Shadow};
 use crate::decode::{Needs, Program};
@@ -117,6 +118,8 @@ pub struct Worker<'a> {
     pub hints: [u32; 256],
     /// Kept between accesses only to save allocating.
     pub groups: Vec<Group>,
+    /// A digest of what each lane stored in the current access.
+    pub stored: [u32; LANES],
     pub handoffs: Handoffs,
     pub routes: HashMap<(Edge, u32), Route>,
     pub printed_bytes: usize,
@@ -144,6 +147,7 @@ impl<'a> Grid<'a> {
             regions,
             region_numbers,
             hints: [0; 256],
+            stored: [0; LANES],
             groups,
             handoffs,
             routes,

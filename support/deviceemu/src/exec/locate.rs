@@ -182,7 +182,7 @@ impl Step<'_, '_> {
         let mut shadows = self.worker.grid.shadows.lock().unwrap_or_else(PoisonError::into_inner);
         let Region { allocation, shadow, .. } = &mut self.worker.regions[region];
         *shadow =
-            Some(shadows.entry(allocation.base).or_insert_with(|| Arc::new(Shadow::new(allocation.len()))).clone());
+            Some(shadows.entry(allocation.base).or_insert_with(|| Arc::new(Shadow::paged(allocation.len()))).clone());
     }
 
     /// `None` for local memory, which only its own thread can see, and which no check watches.

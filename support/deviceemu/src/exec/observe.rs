@@ -30,11 +30,14 @@ impl Step<'_, '_> {
             else {
                 continue;
             };
-            // Padding follows a member, and never reaches past an alignment of 16.
-            let is_padding = |offset: usize| demand == Demand::Copied && written.any(offset & !15, offset & 15);
-            let mut unwritten = lanes(mask)
-                .map(|lane| (lane, offsets[lane] as usize + skip))
-                .filter(|&(_, offset)| !written.any(offset, size) && !is_padding(offset));
+            let is_enough = |offset: usize| match demand {
+                Demand::Used => written.bits(offset, size) == (1 << size) - 1,
+                // Padding follows a member, and never reaches past an alignment of 16.
+                Demand::Copied => written.bits(offset & !15, (offset & 15) + size) != 0,
+                _ => written.bits(offset, size) != 0,
+            };
+            let mut unwritten =
+                lanes(mask).map(|lane| (lane, offsets[lane] as usize + skip)).filter(|&(_, offset)| !is_enough(offset));
             let Some((lane, offset)) = unwritten.next() else { continue };
             let count = 1 + unwritten.count() as u32;
             self.report(Kind::Uninitialized, [request.site; 2], count, |step| {
@@ -116,13 +119,20 @@ impl Step<'_, '_> {
         let (order, handoffs, follows) = (&self.block.order, &self.worker.handoffs, self.launch.follows_handoffs());
         let mut races: Vec<(u32, usize, Stamp, Class)> = Vec::new();
         let accesses = lanes(mask).map(|lane| (self.warp.thread(lane), offsets[lane] as usize));
-        shadow.record((class, site, size), accesses, order, &mut |thread, offset, earlier, rival| {
-            let known = races.last().is_some_and(|last| last.0 == thread && last.2.site() == earlier.site());
-            if !known && !(follows && order.was_handed((earlier, rival), extent.base + offset as u64, thread, handoffs))
-            {
-                races.push((thread, offset, earlier, rival));
-            }
-        });
+        shadow.record(
+            (class, site, size),
+            accesses,
+            &self.worker.stored,
+            order,
+            &mut |thread, offset, earlier, rival| {
+                let known = races.last().is_some_and(|last| last.0 == thread && last.2.site() == earlier.site());
+                if !known
+                    && !(follows && order.was_handed((earlier, rival), extent.base + offset as u64, thread, handoffs))
+                {
+                    races.push((thread, offset, earlier, rival));
+                }
+            },
+        );
         for (thread, offset, earlier, rival) in races {
             let sites = [site.min(earlier.site()), site.max(earlier.site())];
             self.report(Kind::Race, sites, 1, |step| step.race(request, target, (thread, offset), (earlier, rival)));
@@ -142,6 +152,8 @@ impl Step<'_, '_> {
         let same_line = side.place.as_ref().map(|place| place.line()) == other.place.as_ref().map(|place| place.line());
         let advice = if [request.class, rival].contains(&Class::Atomic) {
             "an atomic is safe only beside other atomics: make both accesses atomic, or put a barrier or the end of the kernel between them"
+        } else if same_line && u64::from(earlier.block) == self.block.index {
+            "update a value that threads share with an atomic such as `atomicAdd`; or, if they take turns, put `__syncthreads()` between the turns"
         } else if same_line {
             "update a value that threads share with an atomic such as `atomicAdd`, or write to a place that no other thread is using"
         } else if u64::from(earlier.block) != self.block.index {

@@ -120,6 +120,8 @@ impl AddressSpace {
 
     pub fn insert(&mut self, buffer: Buffer, origin: Origin, owner: Owner) -> Arc<Allocation> {
         let base = if origin.is_on_host() { buffer.bytes.address() } else { self.free_slot() };
+        // The top bit is how `isspacep` knows constant memory.
+        let base = base | u64::from(matches!(origin, Origin::Variable { constant: true, .. })) << 63;
         self.allocations_made += u64::from(!matches!(origin, Origin::Variable { .. }));
         let allocation = Arc::new(Allocation { base, buffer, origin, owner, number: self.allocations_made });
         self.live.insert(base, allocation.clone());

@@ -84,10 +84,10 @@ impl Written {
         self.mark_word(word, bits);
     }
 
-    /// Whether any of `size` bytes was written. They must lie within one aligned 32.
+    /// A bit for each of `size` bytes, set if it was written. They must lie within one aligned 32.
     #[inline]
-    pub fn any(&self, offset: usize, size: usize) -> bool {
-        self.words.get(offset / 64).is_none_or(|word| word.load(Relaxed) >> (offset % 64) & ((1 << size) - 1) != 0)
+    pub fn bits(&self, offset: usize, size: usize) -> u64 {
+        self.words.get(offset / 64).map_or(u64::MAX, |word| word.load(Relaxed) >> (offset % 64)) & ((1 << size) - 1)
     }
 
     /// Marks the bytes that a copy of `len` from `source` gives a value.

@@ -37,8 +37,8 @@ fn token<'a>(input: &mut &'a str) -> Lexed<Token<'a>> {
         repeat(0.., alt((take_while(1.., (in_name, '.')), "::"))).parse_next(input)
     };
     let decimal = |input: &mut &'a str| -> Lexed<()> {
-        let exponent = (one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1);
-        (digit1, '.', digit0, opt(exponent)).void().parse_next(input)
+        let exponent = || (one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1).void();
+        (digit1, alt((('.', digit0, opt(exponent())).void(), exponent()))).void().parse_next(input)
     };
     dispatch! { peek(any);
         '.' => ('.', take_while(1.., in_name)).map(|(_, name)| Token::Directive(name)),
@@ -175,11 +175,11 @@ fn number(text: &str) -> Option<Literal> {
     let integer =
         |digits: &str, radix| u64::from_str_radix(digits.trim_end_matches('U'), radix).ok().map(Literal::Integer);
     match text.split_at_checked(2) {
-        _ if text.contains('.') => text.parse().ok().map(Literal::Double),
         Some(("0f" | "0F", hex)) => u32::from_str_radix(hex, 16).ok().map(Literal::Single),
         Some(("0d" | "0D", hex)) => u64::from_str_radix(hex, 16).ok().map(|bits| Literal::Double(f64::from_bits(bits))),
         Some(("0x" | "0X", digits)) => integer(digits, 16),
         Some(("0b" | "0B", digits)) => integer(digits, 2),
+        _ if text.contains(['.', 'e', 'E']) => text.parse().ok().map(Literal::Double),
         _ => integer(text, if text.starts_with('0') { 8 } else { 10 }),
     }
 }

@@ -9,7 +9,7 @@ KERNEL(store_without_a_guard, 4, 256, 1000) {
 KERNEL(load_without_a_guard, 4, 256, 1000) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     int x = in[i];  //~ out-of-bounds
-    if (i < n) out[i] = x;
+    atomicAdd(out, x);
 }
 
 KERNEL(guard_off_by_one, 5, 256, 1024) {
@@ -46,14 +46,14 @@ KERNEL(dynamic_size_left_at_zero, 1, 64, 64) {
     extern __shared__ int tile[];
     tile[threadIdx.x] = in[threadIdx.x];  //~ out-of-bounds: shared_mem_bytes
     __syncthreads();
-    out[threadIdx.x] = tile[63 - threadIdx.x];
+    out[threadIdx.x] = tile[63 - threadIdx.x];  //~ out-of-bounds: shared_mem_bytes
 }
 
 KERNEL(dynamic_size_in_elements, 1, 64, 64, 64) {
     extern __shared__ int tile[];
     tile[threadIdx.x] = in[threadIdx.x];  //~ out-of-bounds: shared_mem_bytes
     __syncthreads();
-    out[threadIdx.x] = tile[63 - threadIdx.x];
+    out[threadIdx.x] = tile[63 - threadIdx.x];  //~ out-of-bounds: shared_mem_bytes
 }
 
 KERNEL(into_the_next_shared_array, 1, 64, 64) {
@@ -99,7 +99,7 @@ __device__ __noinline__ int fetch(const int* from, int at) {
 
 KERNEL(inside_a_call, 1, 64, 60) {
     int x = fetch(in, threadIdx.x);
-    if (threadIdx.x < n) out[threadIdx.x] = x;
+    atomicAdd(out, x);
 }
 
 KERNEL(int4_from_an_odd_element, 1, 8, 64) {
@@ -117,7 +117,7 @@ KERNEL(double_after_an_int_in_shared, 1, 8, 8, 256) {
     double* sums = (double*)(tile + 1);
     sums[threadIdx.x] = in[threadIdx.x];  //~ misaligned
     __syncthreads();
-    out[threadIdx.x] = sums[7 - threadIdx.x];
+    out[threadIdx.x] = sums[7 - threadIdx.x];  //~ misaligned
 }
 
 KERNEL(unwritten_global, 1, 64, 64) {

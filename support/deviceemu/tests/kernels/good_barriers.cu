@@ -292,3 +292,9 @@ KERNEL(sum_of_three_in_a_tile_of_four, 1, 3, 3) {
     __syncthreads();
     if (threadIdx.x == 0) *out = tile[0] + tile[1] + tile[2];
 }
+
+// Whichever thread writes last, the value is the same.
+KERNEL(copy_with_every_thread_raising_one_flag, 4, 64, 256) {
+    fresh[0] = 1;
+    out[INDEX] = in[INDEX];
+}

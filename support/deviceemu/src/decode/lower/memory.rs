@@ -120,8 +120,20 @@ impl Lowering<'_, '_> {
         Ok(match slot {
             None => (None, Demand::Unused),
             Some(_) if in_company && !consumed => (slot, Demand::Copied),
+            Some(_) if !consumed || arg.registers().iter().all(|&register| self.is_only_cut_up(register)) => {
+                (slot, Demand::Partly)
+            }
             Some(_) => (slot, Demand::Used),
         })
+    }
+
+    /// The compiler may load neighbouring small values as one word, and then take them apart.
+    fn is_only_cut_up(&self, register: Register) -> bool {
+        let cuts = |line: &Line| match line.name() {
+            "cvt" => !line.has("f32") && !line.has("f64"),
+            name => matches!(name, "and" | "shr" | "bfe" | "bfi" | "prmt" | "mov" | "selp" | "st"),
+        };
+        self.usage.readers[register].iter().all(|&line| cuts(&self.body.lines[line]))
     }
 
     fn address(&mut self, line: &Line) -> Result<(Slot, i64)> {
@@ -165,12 +177,26 @@ impl Lowering<'_, '_> {
             };
             return self.emit(if to_space { "sub.u64" } else { "add.u64" }, result, &[source, window]);
         }
-        self.understood((window.is_some() || space == Space::Global).then_some(()))?;
-        // The shared and local windows are neighbours, and global memory is all the rest.
-        let start = self.constant(window.unwrap_or(SHARED_WINDOW) >> 48 << 48, Type::U64);
-        let size = self.constant(if window.is_some() { 1 << 48 } else { 2 << 48 }, Type::U64);
-        let (offset, result) = (self.value("sub.u64", &[source, start])?, self.result(result, Type::PRED)?);
-        self.emit(if window.is_some() { "setp.lt.u64" } else { "setp.ge.u64" }, result, &[offset, size])
+        // Each window has its top 16 bits, and constant memory the top bit. The rest is global.
+        let (sixteen, one) = (self.constant(48, Type::U32), self.constant(63, Type::U32));
+        let mut is_in = |start: u64| {
+            let (shift, top) = if start >> 63 == 1 { (one, 1) } else { (sixteen, start >> 48) };
+            let operands = [self.value("shr.u64", &[source, shift])?, self.constant(top, Type::U64)];
+            self.value("setp.eq.u64", &operands)
+        };
+        let (shared, local, constant) = (is_in(SHARED_WINDOW)?, is_in(LOCAL_WINDOW)?, is_in(1 << 63)?);
+        let result = self.result(result, Type::PRED)?;
+        match space {
+            Space::Shared => self.emit("mov.pred", result, &[shared]),
+            Space::Local => self.emit("mov.pred", result, &[local]),
+            Space::Constant => self.emit("mov.pred", result, &[constant]),
+            Space::Global => {
+                let on_chip = self.value("or.pred", &[shared, local])?;
+                let other = self.value("or.pred", &[on_chip, constant])?;
+                self.emit("not.pred", result, &[other])
+            }
+            _ => self.unsupported(),
+        }
     }
 
     pub fn sample(&mut self, m: &mut Modifiers, operands: &[Arg]) -> Result<()> {
