@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use book_lab::{units, Device};
+use book_lab::{units, Device, Time};
 use cudarc::driver::sys::CUdevice_attribute::{
     CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
 };
@@ -14,12 +14,14 @@ use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg,
 };
 
+use crate::host;
 use crate::record::{Ceiling, Comparison, Job, Record, Timing};
 
 pub const METHOD: &str = "Each time is the median of 15 runs after one to warm up, or of at least \
     3 once they have taken half a second. Work on the device is timed with events, after reading \
     another buffer to flush the L2 cache, and includes clearing its outputs. Work that involves \
-    the host is timed with the host's clock. The data is seeded and random, and every variant's \
+    the host is timed with the host's clock. In chapter 9, each run is itself the median of five. \
+    The data is seeded and random, and every variant's \
     result is checked. A job's variants, peer and ceiling are timed in one run on the same data.";
 
 const MOST_RUNS: usize = 15;
@@ -100,9 +102,20 @@ impl Bench {
         mut work: impl FnMut() -> Result<T>,
         check: impl FnOnce(&T) -> Result<()>,
     ) -> Result<()> {
+        let ctx = self.ctx.clone();
+        self.time_itself(name, || book_lab::time_wall(&ctx, &mut work), check)
+    }
+
+    /// Repeats `work` that says how long it took, and checks its last result.
+    pub fn time_itself<T>(
+        &mut self,
+        name: &str,
+        mut work: impl FnMut() -> Result<(T, Time)>,
+        check: impl FnOnce(&T) -> Result<()>,
+    ) -> Result<()> {
         let mut last = None;
         let timing = self.repeat(name, || {
-            let (result, time) = book_lab::time_wall(&self.ctx, &mut work)?;
+            let (result, time) = work()?;
             last = Some(result);
             Ok(time.ms)
         })?;
@@ -121,10 +134,15 @@ impl Bench {
     /// Sets the ceiling of a job that writes too: a device copy that moves as many bytes in all.
     pub fn ceiling_copy(&mut self) -> Result<()> {
         let half = self.current()?.bytes as usize / 2;
-        let from = self.stream.clone_htod(&book_lab::random::bytes(1, half))?;
+        let from = self.stream.clone_htod(&host::bytes(half))?;
         let mut to = self.stream.alloc_zeros::<u8>(half)?;
         let copy = || Ok(self.stream.memcpy_dtod(&from, &mut to)?);
         self.keep_ceiling(self.with_events("copying alone", copy)?)
+    }
+
+    /// Sets the job's ceiling to the time of what `work` queues on the stream.
+    pub fn ceiling(&mut self, name: &str, work: impl FnMut() -> Result<()>) -> Result<()> {
+        self.keep_ceiling(self.with_events(name, work)?)
     }
 
     /// Sets the job's ceiling to the time of any other `work`, such as a copy, by the host's clock.

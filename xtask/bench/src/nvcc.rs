@@ -2,25 +2,62 @@
 //!
 //! They share this process's primary context, so they can take its pointers and its stream.
 
+use std::ffi::c_int;
 use std::fs;
 use std::process::Command;
+use std::sync::OnceLock;
+use std::thread;
 
 use anyhow::{ensure, Context, Result};
 use libloading::Library;
 
 use crate::bench::Bench;
 
-/// Builds `source` as a library for this machine's card. Without nvcc it says so and gives `None`.
-pub fn build(bench: &Bench, source: &str) -> Result<Option<&'static Library>> {
+/// A file of CUDA C++, which is built at most once.
+pub struct Source {
+    text: &'static str,
+    /// The runtime inside a library expects to live until the process ends, as a static does.
+    built: OnceLock<Result<Library>>,
+}
+
+impl Source {
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            text,
+            built: OnceLock::new(),
+        }
+    }
+
+    /// Begins the build, which takes seconds, on a thread of its own.
+    pub fn start(&'static self, capability: (i32, i32)) {
+        thread::spawn(move || self.built.get_or_init(|| build(self.text, capability)));
+    }
+
+    /// Waits for the build. If there is no library, it says why, and the job goes without its peer.
+    pub fn library(&self, bench: &Bench) -> Option<&Library> {
+        if bench.rehearsal {
+            return None;
+        }
+        let built = self
+            .built
+            .get_or_init(|| build(self.text, bench.ctx.compute_capability()?));
+        let explain = |error: &&_| book_lab::note(format!("CUB is not timed: {error:#}"));
+        built.as_ref().inspect_err(explain).ok()
+    }
+}
+
+/// Fails unless a peer returned `cudaSuccess`.
+pub fn succeeded(status: c_int) -> Result<()> {
+    ensure!(status == 0, "CUB failed with runtime error {status}");
+    Ok(())
+}
+
+fn build(source: &str, (major, minor): (i32, i32)) -> Result<Library> {
     let works = |nvcc: &&str| Command::new(nvcc).arg("--version").output().is_ok();
     let nvcc = ["nvcc", "/usr/local/cuda/bin/nvcc"].into_iter().find(works);
-    let Some(nvcc) = nvcc.filter(|_| !bench.rehearsal) else {
-        book_lab::note("CUB is not timed: it needs nvcc and a GPU");
-        return Ok(None);
-    };
+    let nvcc = nvcc.context("it needs nvcc")?;
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("peer.cu"), source)?;
-    let (major, minor) = bench.ctx.compute_capability()?;
     let output = Command::new(nvcc)
         .args([
             "-O3",
@@ -43,8 +80,5 @@ pub fn build(bench: &Bench, source: &str) -> Result<Option<&'static Library>> {
     // SAFETY: the library is our own source with CUDA's runtime, whose initialisers only
     // register its kernels.
     let library = unsafe { Library::new(folder.path().join("peer.so")) };
-    // The runtime inside it expects to live until the process ends.
-    Ok(Some(Box::leak(Box::new(
-        library.context("cannot load what nvcc built")?,
-    ))))
+    library.context("cannot load what nvcc built")
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::io::{Read, Write};
 
-use anyhow::{ensure, Result};
+use anyhow::Result;
 use book_lab::units;
 use chapter_07_histogram::counter::{download, Counter};
 use chapter_07_histogram::{check, file, generate, reference, Counts, Kernel, TUNED, VARIANTS};
@@ -12,41 +12,43 @@ use cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut};
 use libloading::Library;
 
 use crate::bench::Bench;
-use crate::nvcc;
+use crate::host;
+use crate::nvcc::{self, Source};
 
-pub fn run(bench: &mut Bench) -> Result<()> {
-    let cub = nvcc::build(bench, include_str!("histogram.cu"))?;
-    let jobs = [
-        ("histogram-classic", "uniform", 100 << 20),
-        ("histogram-uniform", "uniform", 1 << 30),
-        ("histogram-skewed", "skewed", 1 << 30),
-        ("histogram-constant", "constant", 1 << 30),
-    ];
-    for (id, pattern, size) in jobs {
-        let data = generate(pattern, 1, bench.size(size, 10_000))?;
-        let size = units::bytes(data.len() as u64);
-        bench.job(
-            id,
-            &format!("Histogram of {size} of {pattern} bytes"),
-            data.len(),
+pub static CUB: Source = Source::new(include_str!("histogram.cu"));
+
+pub fn classic(bench: &mut Bench) -> Result<()> {
+    on_device(bench, "histogram-classic", "uniform", 100 << 20)
+}
+
+pub fn large(bench: &mut Bench, pattern: &str) -> Result<()> {
+    on_device(bench, &format!("histogram-{pattern}"), pattern, 1 << 30)
+}
+
+fn on_device(bench: &mut Bench, id: &str, pattern: &str, size: usize) -> Result<()> {
+    let data = generate(pattern, 1, bench.size(size, 10_000))?;
+    let size = units::bytes(data.len() as u64);
+    bench.job(
+        id,
+        &format!("Histogram of {size} of {pattern} bytes"),
+        data.len(),
+    )?;
+    let parts = host::map(data.len(), |part| reference(&data[part]));
+    let expected: Counts = std::array::from_fn(|bin| parts.iter().map(|part| part[bin]).sum());
+    if id == "histogram-classic" {
+        bench.time_wall(
+            "cpu",
+            || Ok(reference(&data)),
+            |found| check(found, &expected),
         )?;
-        let expected = reference(&data);
-        if id == "histogram-classic" {
-            bench.time_wall(
-                "cpu",
-                || Ok(reference(&data)),
-                |found| check(found, &expected),
-            )?;
-        }
-        let data = bench.stream.clone_htod(&data)?;
-        kernels(bench, &data, &expected)?;
-        if let Some(cub) = cub {
-            peer(bench, cub, &data, &expected)?;
-            bench.compare("tuned", "CUB")?;
-        }
-        bench.ceiling_read(&data)?;
     }
-    from_a_file(bench)
+    let data = bench.stream.clone_htod(&data)?;
+    kernels(bench, &data, &expected)?;
+    if let Some(cub) = CUB.library(bench) {
+        peer(bench, cub, &data, &expected)?;
+        bench.compare("tuned", "CUB")?;
+    }
+    bench.ceiling_read(&data)
 }
 
 fn kernels(bench: &mut Bench, data: &CudaSlice<u8>, expected: &Counts) -> Result<()> {
@@ -87,8 +89,7 @@ fn peer(bench: &mut Bench, cub: &Library, data: &CudaSlice<u8>, expected: &Count
         // SAFETY: there are `n` bytes of data. Either the scratch is null and nothing is
         // touched, or it has the size that CUB asked for, and there are 256 counts.
         let status = unsafe { histogram(scratch, bytes, data, n, counts, stream.cu_stream()) };
-        ensure!(status == 0, "CUB failed with runtime error {status}");
-        Ok(())
+        nvcc::succeeded(status)
     };
     let mut bytes = 0;
     call(0, &mut bytes, 0)?;
@@ -111,7 +112,7 @@ fn peer(bench: &mut Bench, cub: &Library, data: &CudaSlice<u8>, expected: &Count
 }
 
 /// From the first read to the last count, of a file that the system has cached.
-fn from_a_file(bench: &mut Bench) -> Result<()> {
+pub fn from_a_file(bench: &mut Bench) -> Result<()> {
     const COPIES: usize = 8;
     let part = generate("uniform", 1, bench.size(256 << 20, 10_000))?;
     let mut input = tempfile::NamedTempFile::new()?;

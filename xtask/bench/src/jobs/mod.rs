@@ -1,38 +1,84 @@
-//! What is timed: a file, and a line below, for each chapter.
+//! What is timed: a file for each chapter, and a line below for each job.
 
+mod dot;
+mod heat;
 mod histogram;
+mod julia;
 mod memory;
+mod picture;
+mod rays;
+mod upload;
+mod vector_add;
+mod zero_copy;
 
 use anyhow::Result;
 
 use crate::bench::Bench;
+use crate::nvcc::Source;
 
-/// A name for the command line, and the function that times its jobs.
-pub type Group = (&'static str, fn(&mut Bench) -> Result<()>);
+pub struct Entry {
+    /// The command line takes either of these names.
+    pub group: &'static str,
+    pub id: &'static str,
+    pub run: fn(&mut Bench) -> Result<()>,
+    /// What nvcc must build for it.
+    pub cub: Option<&'static Source>,
+}
 
-pub const GROUPS: &[Group] = &[
-    ("memory", memory::run),
+const fn job(group: &'static str, id: &'static str, run: fn(&mut Bench) -> Result<()>) -> Entry {
+    Entry {
+        group,
+        id,
+        run,
+        cub: None,
+    }
+}
+
+impl Entry {
+    const fn beside(mut self, cub: &'static Source) -> Self {
+        self.cub = Some(cub);
+        self
+    }
+}
+
+#[rustfmt::skip]
+pub static JOBS: &[Entry] = &[
+    job("memory", "memory-read", memory::read),
+    job("memory", "memory-copy", memory::copy),
     // In the order of the chapters.
-    ("histogram", histogram::run),
+    job("vector-add", "add", vector_add::add).beside(&vector_add::CUB),
+    job("vector-add", "saxpy", vector_add::saxpy),
+    job("julia", "julia", julia::run),
+    job("dot", "dot-large", |bench| dot::dot(bench, "dot-large", 28)),
+    job("dot", "dot-small", |bench| dot::dot(bench, "dot-small", 24)),
+    job("dot", "sum", dot::sum).beside(&dot::CUB),
+    job("rays", "rays-few", |bench| rays::run(bench, "rays-few", 20)),
+    job("rays", "rays-many", |bench| rays::run(bench, "rays-many", 2000)),
+    job("heat", "heat", heat::run),
+    job("histogram", "histogram-classic", histogram::classic).beside(&histogram::CUB),
+    job("histogram", "histogram-uniform", |bench| histogram::large(bench, "uniform")).beside(&histogram::CUB),
+    job("histogram", "histogram-skewed", |bench| histogram::large(bench, "skewed")).beside(&histogram::CUB),
+    job("histogram", "histogram-constant", |bench| histogram::large(bench, "constant")).beside(&histogram::CUB),
+    job("histogram", "histogram-file", histogram::from_a_file),
+    job("upload", "upload", upload::run),
+    job("zero-copy", "zero-copy", zero_copy::run),
 ];
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::record::Record;
+    use anyhow::Context;
 
     #[test]
-    fn every_group_runs_and_passes_its_checks_on_the_emulator() -> Result<()> {
+    fn every_job_runs_and_passes_its_checks_on_the_emulator() -> Result<()> {
         let device = book_lab::Device::open(book_lab::Choice::Emu)?;
-        for (name, run) in GROUPS {
+        for Entry { id, run, .. } in JOBS {
             let mut bench = Bench::new(&device, Record::new("", "", ""))?;
-            run(&mut bench)?;
+            run(&mut bench).context(*id)?;
             let Record { jobs, ceilings, .. } = bench.into_record();
-            let has_ceiling = |id| ceilings.iter().any(|ceiling| &ceiling.id == id);
-            let timed = jobs
-                .iter()
-                .all(|job| !job.variants.is_empty() || has_ceiling(&job.id));
-            assert!(timed && !jobs.is_empty(), "{name} timed nothing");
+            assert_eq!(Vec::from_iter(jobs.iter().map(|job| &job.id)), [id]);
+            assert_eq!(ceilings.len(), 1, "{id} needs a ceiling");
         }
         Ok(())
     }
