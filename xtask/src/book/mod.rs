@@ -80,7 +80,7 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
     let folder = scratch.path().canonicalize()?;
     run.copy_inputs(&folder)?;
     // With the kernels' source at hand, a finding reads as it does for a reader.
-    for source in shell::entries(&root().join("kernels/src"))? {
+    for source in shell::entries(&root().join("kernels/src")).unwrap_or_default() {
         shell::copy(
             &source,
             &folder.join("kernels/src").join(shell::name(&source)),

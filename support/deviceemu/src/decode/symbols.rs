@@ -75,7 +75,7 @@ pub fn display_name(name: &str) -> &str {
         let (part, after) = rest.split_at_checked(length)?;
         (after.is_empty() || after.starts_with('_')).then_some(part)
     };
-    name.match_indices('E').filter(|_| name.starts_with("_ZZ")).filter_map(last_part).last().unwrap_or(name)
+    name.match_indices('E').filter(|_| name.starts_with("_ZZ")).filter_map(last_part).next_back().unwrap_or(name)
 }
 
 /// The bytes that `variable` starts with; the rest of it is zero.

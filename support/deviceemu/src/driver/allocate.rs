@@ -20,7 +20,7 @@ impl Driver {
 
     pub fn release(&mut self, base: u64) {
         self.freeing.remove(&base);
-        self.history.forget(base);
+        self.history.retire(base);
         if let Some(allocation) = self.memory.remove(base).filter(|allocation| !allocation.origin.is_on_host()) {
             self.devices[allocation.owner.device].used_bytes -= allocation.len() as u64;
         }

@@ -119,7 +119,7 @@ impl Session {
         if count == 0 || height == 0 {
             return Ok(());
         }
-        Status::InvalidValue.unless((to | pitch as u64) % value.len() as u64 == 0)?;
+        Status::InvalidValue.unless((to | pitch as u64).is_multiple_of(value.len() as u64))?;
         let to = self.rows(to.into(), [count.saturating_mul(value.len()), height], pitch)?;
         let waits = stream.is_none() && to.allocation.origin.is_on_host();
         self.submit(handle, Work::Fill { to, value: value.into() });

@@ -68,6 +68,9 @@ impl Driver {
             let queued = self.queue.take(position);
             self.run(queued);
         }
+        if self.queue.len() == 0 {
+            self.history.forget_retired();
+        }
         true
     }
 

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics.
 
 use super::grid::Stop;
-use super::locate::{Request, Target};
+use super::locate::{Extent, Group, Request, Target};
 use super::registers::{lanes, Mask, Slot, LANES};
 use super::step::Step;
 use crate::arith::Atomic;
@@ -32,6 +32,22 @@ macro_rules! for_each_lane {
 
 impl Step<'_, '_> {
     pub fn access(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
+            // SAFETY: the CPU has just said that it has them.
+            return unsafe { self.access_with_vectors(access, mask) };
+        }
+        self.access_inline(access, mask)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1")]
+    fn access_with_vectors(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
+        self.access_inline(access, mask)
+    }
+
+    #[inline(always)]
+    fn access_inline(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
         let mut addresses = self.registers().read(access.base);
         let first = addresses[mask.trailing_zeros() as usize % LANES];
         let (window, kept) = match access.space {
@@ -48,6 +64,7 @@ impl Step<'_, '_> {
             Action::Load(elements) => {
                 let request = request(if strong { Class::Poll } else { Class::Read }, elements.len());
                 self.locate(request, &mut addresses, mask)?;
+                self.look_ahead(request, &addresses);
                 for (index, &(result, demand)) in elements.iter().enumerate() {
                     let values = self.load(request, ty, index, demand, &addresses);
                     result.iter().for_each(|&slot| self.registers().write(slot, mask, &values));
@@ -94,8 +111,21 @@ impl Step<'_, '_> {
         Ok(())
     }
 
-    /// Element `index` of a located access. A lane that was left out gets zero.
+    /// A grid-stride loop leaps too far for the CPU to see where it goes next.
     #[inline]
+    fn look_ahead(&mut self, request: Request, offsets: &Offsets) {
+        let [Group { extent: Extent { target: target @ Target::Global(_), .. }, mask }] = self.worker.groups[..] else {
+            return;
+        };
+        let offset = offsets[mask.trailing_zeros() as usize % LANES];
+        let last = std::mem::replace(&mut self.worker.last_offsets[request.site as usize % 256], offset);
+        let (bytes, ahead) =
+            (self.bytes(target).view(), offset.wrapping_add(offset.wrapping_sub(last).wrapping_mul(3)));
+        (0..request.size * LANES).step_by(64).for_each(|line| bytes.prefetch((ahead as usize).wrapping_add(line)));
+    }
+
+    /// Element `index` of a located access. A lane that was left out gets zero.
+    #[inline(always)]
     pub fn load(
         &mut self,
         request: Request,
@@ -119,6 +149,7 @@ impl Step<'_, '_> {
         values
     }
 
+    #[inline(always)]
     fn store(&mut self, source: Slot, ty: Type, index: usize, offsets: &Offsets) {
         let (size, values) = (ty.bytes() as usize, self.registers().read(source));
         if self.launch.checking() {
@@ -136,9 +167,9 @@ impl Step<'_, '_> {
     }
 
     /// The old values, and the lanes that changed theirs.
+    #[inline(always)]
     fn update(&mut self, atomic: &Atomic, ty: Type, operands: [Slot; 2], offsets: &Offsets) -> ([u64; LANES], Mask) {
-        let registers = self.registers();
-        let (b, c) = (registers.read(operands[0]), registers.read(operands[1]));
+        let b = self.registers().read(operands[0]);
         let (size, bits) = (ty.bytes() as usize, Type { kind: Kind::Bits, ..ty });
         let (mut old, mut changed) = ([0; LANES], 0);
         for group in &self.worker.groups {
@@ -149,10 +180,11 @@ impl Step<'_, '_> {
                 for lane in lanes(group.mask) {
                     old[lane] = bytes.load(offsets[lane] as usize, 4);
                     bytes.store(offsets[lane] as usize, 4, old[lane].wrapping_add(b[lane]));
-                    changed |= u32::from(b[lane] != 0) << lane;
                 }
+                changed |= if lanes(group.mask).any(|lane| b[lane] != 0) { group.mask } else { 0 };
                 continue;
             }
+            let c = self.warp.frames[self.frame].registers.read(operands[1]);
             for lane in lanes(group.mask) {
                 let change = |old| bits.extend(atomic.apply(private, old, bits.extend(b[lane]), bits.extend(c[lane])));
                 let (before, after) = bytes.update(offsets[lane] as usize, size, change);

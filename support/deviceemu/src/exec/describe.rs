@@ -93,7 +93,7 @@ impl Step<'_, '_> {
             (Some(extent), _) if !self.permits(extent.target, class) => {
                 (Kind::BadPointer, "a write to read-only memory", "only the host can change `__constant__` memory")
             }
-            (Some(Extent { base, len, .. }), _) if address.wrapping_sub(base) < len && address % size as u64 != 0 => (
+            (Some(Extent { base, len, .. }), _) if address.wrapping_sub(base) < len && !address.is_multiple_of(size as u64) => (
                 Kind::Misaligned,
                 "a misaligned access",
                 "an address must be a multiple of the size that is read or written: handle the odd bytes one by one",

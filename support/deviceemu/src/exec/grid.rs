@@ -116,6 +116,8 @@ pub struct Worker<'a> {
     pub regions: Vec<Region<'a>>,
     pub region_numbers: HashMap<u64, usize>,
     pub hints: [u32; 256],
+    /// The offset that each site last loaded from.
+    pub last_offsets: [u64; 256],
     /// Kept between accesses only to save allocating.
     pub groups: Vec<Group>,
     /// A digest of what each lane stored in the current access.
@@ -147,6 +149,7 @@ impl<'a> Grid<'a> {
             regions,
             region_numbers,
             hints: [0; 256],
+            last_offsets: [0; 256],
             stored: [0; LANES],
             groups,
             handoffs,

@@ -69,7 +69,7 @@ pub struct Request {
 
 impl Step<'_, '_> {
     /// Sorts the lanes into the worker's `groups`, and turns their generic addresses into offsets.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&mut self, request: Request, addresses: &mut [u64; LANES], mut mask: Mask) -> Result<(), Stop> {
         self.worker.groups.clear();
         let size = request.size as u64;
@@ -114,7 +114,7 @@ impl Step<'_, '_> {
     }
 
     /// The memory that `address` is in; for shared and local memory, also what it is nearest to.
-    #[inline]
+    #[inline(always)]
     pub fn extent(&mut self, site: Site, address: u64) -> Option<Extent> {
         let compartment = memory::compartment_of(address as u32);
         if memory::in_window(address, SHARED_WINDOW) {
@@ -186,7 +186,7 @@ impl Step<'_, '_> {
     }
 
     /// `None` for local memory, which only its own thread can see, and which no check watches.
-    #[inline]
+    #[inline(always)]
     pub fn buffer(&self, target: Target) -> Option<&Buffer> {
         match target {
             Target::Global(region) => Some(&self.worker.regions[region].allocation.buffer),
@@ -195,7 +195,7 @@ impl Step<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, target: Target) -> &Bytes {
         match target {
             Target::Local { frame, part } => &self.warp.frames[frame].memory[part],

@@ -20,9 +20,12 @@ impl Step<'_, '_> {
         offsets: &Offsets,
         overwrites: bool,
     ) {
-        if !self.launch.checking() || overwrites {
-            return;
+        if self.launch.checking() && !overwrites {
+            self.check_groups_written(request, skip, size, demand, offsets);
         }
+    }
+
+    fn check_groups_written(&mut self, request: Request, skip: usize, size: usize, demand: Demand, offsets: &Offsets) {
         for index in 0..self.worker.groups.len() {
             let Group { extent, mask } = self.worker.groups[index];
             let Some(written) =
@@ -126,8 +129,8 @@ impl Step<'_, '_> {
             order,
             &mut |thread, offset, earlier, rival| {
                 let known = races.last().is_some_and(|last| last.0 == thread && last.2.site() == earlier.site());
-                if !known
-                    && !(follows && order.was_handed((earlier, rival), extent.base + offset as u64, thread, handoffs))
+                if !(known
+                    || follows && order.was_handed((earlier, rival), extent.base + offset as u64, thread, handoffs))
                 {
                     races.push((thread, offset, earlier, rival));
                 }

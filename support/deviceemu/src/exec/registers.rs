@@ -119,7 +119,7 @@ impl Registers {
     }
 
     /// Any register's lanes, filled out with zeros.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, slot: Slot) -> [u64; LANES] {
         match slot.width {
             Width::Predicate => from_fn(|lane| (self.predicate(slot) >> lane & 1).into()),

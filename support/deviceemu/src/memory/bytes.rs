@@ -124,6 +124,17 @@ impl View<'_> {
         unsafe { self.start.as_ptr().add(offset) }
     }
 
+    /// Asks the CPU to fetch a byte that will be wanted soon. Any offset is harmless.
+    #[inline(always)]
+    pub fn prefetch(self, offset: usize) {
+        let _address = self.start.as_ptr().wrapping_add(offset);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing and cannot fault.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0)
+        };
+    }
+
     /// `size` is 1, 2, 4 or 8, here and below.
     #[inline(always)]
     pub fn load(self, offset: usize, size: usize) -> u64 {

@@ -36,9 +36,13 @@ impl Use {
     }
 }
 
-/// By each allocation's address.
 #[derive(Default)]
-pub struct History(HashMap<u64, VecDeque<Use>>);
+pub struct History {
+    /// By each allocation's address.
+    uses: HashMap<u64, VecDeque<Use>>,
+    /// Freed allocations, which work that is still queued may yet be found to race on.
+    retired: Vec<u64>,
+}
 
 impl History {
     /// Adds work that has just run. Returns a race that it is in, with a kernel's name.
@@ -52,7 +56,7 @@ impl History {
         for mut footprint in footprints.into_iter().filter(|footprint| footprint.allocation.origin != Origin::Pageable)
         {
             footprint.ranges.tidy();
-            let uses = self.0.entry(footprint.allocation.base).or_default();
+            let uses = self.uses.entry(footprint.allocation.base).or_default();
             let new = Use { actor: actor.clone(), ticket: ticket.clone(), footprint };
             let unordered = |old: &&Use| {
                 old.ticket.number != ticket.number && !ticket.clock.covers(old.ticket.stream, old.ticket.number)
@@ -70,13 +74,18 @@ impl History {
         found
     }
 
-    pub fn forget(&mut self, base: u64) {
-        self.0.remove(&base);
+    pub fn retire(&mut self, base: u64) {
+        self.retired.push(base);
+    }
+
+    /// For when nothing is queued.
+    pub fn forget_retired(&mut self) {
+        self.retired.drain(..).for_each(|base| drop(self.uses.remove(&base)));
     }
 
     /// Nothing is pending, so all that is still to come follows `host`.
     pub fn settle(&mut self, host: &Clock) {
-        self.0.retain(|_, uses| {
+        self.uses.retain(|_, uses| {
             uses.retain(|old| !host.covers(old.ticket.stream, old.ticket.number));
             !uses.is_empty()
         });
