@@ -47,7 +47,7 @@ impl Cli {
             PossibleValue::new(variant.name).help(format!("{}{aside}", variant.idea))
         });
         let names = names.chain([PossibleValue::new(ALL).help("the whole ladder")]);
-        let help = "Which way to do the job [default: all; with an input file, the fastest]";
+        let help = "Which way to do the job [default: all]";
         self.arg(option("variant", "NAME", help).value_parser(PossibleValuesParser::new(names)))
     }
 
@@ -85,15 +85,17 @@ impl Cli {
         self.arg(option("out", "FILE", help).value_parser(value_parser!(PathBuf)))
     }
 
-    /// Offers an optional input file. Giving one excludes `--size` and `--seed`, so offer
-    /// those first.
+    /// Offers an optional input file. Giving one excludes `--size` and `--seed`, and changes
+    /// the default of `--variant`, so offer those first.
     pub fn input(self, name: &'static str, help: &'static str) -> Self {
         let offered = |id: &&str| self.0.get_arguments().any(|arg| arg.get_id() == id);
         let excluded: Vec<_> = ["size", "seed"].into_iter().filter(offered).collect();
         let input = Arg::new(name)
             .help(help)
             .value_parser(value_parser!(PathBuf));
+        let which = "Which way to do the job [default: all; with an input file, the fastest]";
         self.arg(input.conflicts_with_all(excluded))
+            .adjust("variant", |variant| variant.help(which))
     }
 
     /// Offers two optional input files, `A` and `B`, which come together.
@@ -234,5 +236,19 @@ impl Args {
     pub fn get<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<&T> {
         self.0.try_contains_id(name).ok()?;
         self.0.get_one(name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_speaks_of_an_input_file_only_where_there_is_one() {
+        let cli = || Cli::new("name", "about").variants(&[Variant::new("one", "idea", ())]);
+        let speaks = |mut cli: Cli| cli.0.render_help().to_string().contains("the fastest");
+        assert!(!speaks(cli()));
+        assert!(speaks(cli().input("FILE", "A file")));
+        assert!(speaks(cli().input_pair("A file")));
     }
 }
