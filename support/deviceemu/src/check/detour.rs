@@ -17,9 +17,10 @@ pub struct Edge {
 pub enum Route {
     /// It does not avoid the meeting, or it leads straight out.
     Innocent,
-    /// All that follows is to store a value which each side chose. The compiler makes the same
-    /// code of `if (…) { out[i] = 0; return; }` when the other side ends in such a store too.
-    SharedLastStore,
+    /// A `return` compiles to the same code. So it is where the threads leave a loop and finish,
+    /// or only leave a function, or only store one last value which each side chose, as with
+    /// `if (…) { out[i] = 0; return; }`.
+    Doubtful,
     Round,
 }
 
@@ -47,13 +48,17 @@ pub fn route(function: &Function, edge: Edge, meeting: u32) -> Route {
     let joined =
         function.blocks.iter().enumerate().filter(|&(index, _)| taken[index] && later[index]).map(|(_, block)| block);
     match joined.filter(does_something).collect::<Vec<_>>()[..] {
+        [] if later[edge.from as usize] && matches!(function.blocks[meeting as usize].exit, Exit::Barrier(..)) => {
+            Route::Doubtful
+        }
         [] => Route::Innocent,
+        [last] if last.ops.is_empty() && matches!(last.exit, Exit::Return) => Route::Doubtful,
         [last]
             if !later[edge.from as usize]
                 && last.reads_merged_value
                 && !last.ops.iter().any(|op| op.reads_memory()) =>
         {
-            Route::SharedLastStore
+            Route::Doubtful
         }
         _ => Route::Round,
     }

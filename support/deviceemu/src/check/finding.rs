@@ -83,9 +83,14 @@ impl Finding {
         Self { ended_launch: true, ..self }
     }
 
-    /// The lines of its sides, in an order that does not depend on which came first.
-    pub fn lines(&self) -> [Option<(Option<std::sync::Arc<str>>, u32)>; 2] {
-        let mut lines = [Some(&self.side), self.other.as_ref()].map(|side| side?.place.as_ref().map(Place::line));
+    /// What it has in common with other findings of the same mistake, whichever side came first.
+    pub fn lines(&self) -> [Option<(std::sync::Arc<str>, u32)>; 2] {
+        // With no source lines, an unrolled loop's copies can only be told by their opcode.
+        let line = |place: &Place| match &place.source {
+            Some(source) => (source.file.clone(), source.line),
+            None => (place.ptx_text.split(' ').next().unwrap_or_default().into(), 0),
+        };
+        let mut lines = [Some(&self.side), self.other.as_ref()].map(|side| side?.place.as_ref().map(line));
         lines.sort();
         lines
     }

@@ -42,6 +42,8 @@ struct Party {
     /// What its last fence of each [`Scope`] would hand on.
     fenced: [Option<Release>; 2],
     seen: Seen,
+    /// It has fenced, and written no flag since.
+    unsignalled: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +58,8 @@ pub struct Order {
     whole: Party,
     /// What threads have done since the last barrier.
     threads: HashMap<u32, Party>,
+    /// Some thread has written a flag since the last barrier.
+    signalled: bool,
 }
 
 impl Order {
@@ -97,7 +101,9 @@ impl Order {
 
     pub fn block_barrier(&mut self) {
         self.barrier = self.tick();
+        self.whole.unsignalled &= !std::mem::take(&mut self.signalled);
         for (_, party) in self.threads.drain() {
+            self.whole.unsignalled |= party.unsignalled;
             self.whole.seen.join(&party.seen);
             // A fence before the barrier serves an atomic after it, whichever thread makes that.
             for scope in (0..2).filter(|&scope| party.fenced[scope].is_some()) {
@@ -123,6 +129,7 @@ impl Order {
         for party in threads.clone().filter_map(|thread| self.threads.get(&thread)) {
             let joined = joined.get_or_insert_default();
             joined.seen.join(&party.seen);
+            joined.unsignalled |= party.unsignalled;
             for scope in (0..2).filter(|&scope| party.fenced[scope].is_some()) {
                 joined.fenced[scope] = Some(self.release(warp * 32 + members.trailing_zeros()));
             }
@@ -148,7 +155,8 @@ impl Order {
         self.tick();
         for thread in threads {
             let release = self.release(thread);
-            self.threads.entry(thread).or_default().fenced[scope as usize] = Some(release);
+            let party = self.threads.entry(thread).or_default();
+            (party.fenced[scope as usize], party.unsignalled) = (Some(release), true);
         }
     }
 
@@ -156,12 +164,21 @@ impl Order {
         self.threads.get(&thread).into_iter().chain([&self.whole])
     }
 
-    pub fn has_fenced(&self, thread: u32) -> bool {
+    /// Whether a volatile store by `thread` may be the flag that goes with a fence. Once a flag has
+    /// been written and a barrier passed, the fence has served its purpose.
+    pub fn may_signal(&self, thread: u32) -> bool {
+        self.whole.unsignalled
+            || self.threads.get(&thread).is_some_and(|party| party.fenced.iter().any(Option::is_some))
+    }
+
+    fn has_fenced(&self, thread: u32) -> bool {
         self.parties(thread).any(|party| party.fenced.iter().any(Option::is_some))
     }
 
     /// `thread` has written the flag at `address` atomically.
-    pub fn signal(&self, thread: u32, address: u64, handoffs: &mut Handoffs) {
+    pub fn signal(&mut self, thread: u32, address: u64, handoffs: &mut Handoffs) {
+        self.signalled = true;
+        self.threads.entry(thread).and_modify(|party| party.unsignalled = false);
         let flag = handoffs.written(self.block, address);
         for party in self.parties(thread) {
             for scope in [Scope::Block, Scope::Device] {
@@ -185,7 +202,7 @@ impl Order {
         let seen = self.parties(thread).map(|party| &party.seen);
         // To have seen a flag's last value is to come after all the atomics that made it.
         let saw_last = |(flag, version)| seen.clone().any(|seen| seen.has(flag, version));
-        class == Class::Atomic && handoffs.latest(self.block, address).is_some_and(saw_last)
+        matches!(class, Class::Atomic | Class::Signal) && handoffs.latest(self.block, address).is_some_and(saw_last)
             || handoffs.vouch_for(earlier, self.block, seen)
     }
 }

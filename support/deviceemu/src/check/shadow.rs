@@ -1,6 +1,6 @@
 //! The recent accesses to each piece of a buffer, to compare every new one with.
 //!
-//! A piece remembers its last write, and two accesses of each other class: as far apart as can be
+//! A piece remembers two accesses of each class: as far apart as can be
 //! had, in different blocks, or else different warps. Whoever comes next is then a stranger to at
 //! least one of them, if it is a stranger to any.
 
@@ -17,25 +17,28 @@ pub enum Class {
     Atomic,
     /// A volatile or atomic read, which may watch what atomics do.
     Poll,
+    /// A volatile write after a fence: how a flag is raised without an atomic.
+    Signal,
 }
 
 impl Class {
-    const ALL: [Self; 4] = [Self::Write, Self::Read, Self::Atomic, Self::Poll];
+    const ALL: [Self; 5] = [Self::Write, Self::Read, Self::Atomic, Self::Poll, Self::Signal];
 
     pub fn conflicts_with(self, other: Self) -> bool {
-        matches!(
-            (self, other),
-            (Self::Write, _) | (_, Self::Write) | (Self::Read, Self::Atomic) | (Self::Atomic, Self::Read)
-        )
+        match (self, other) {
+            (Self::Write, _) | (_, Self::Write) | (Self::Signal, Self::Signal) => true,
+            (Self::Read, other) | (other, Self::Read) => other.writes(),
+            _ => false,
+        }
     }
 
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Atomic)
+        matches!(self, Self::Write | Self::Atomic | Self::Signal)
     }
 
     pub fn verb(self) -> &'static str {
         match self {
-            Self::Write => "writes",
+            Self::Write | Self::Signal => "writes",
             Self::Read | Self::Poll => "reads",
             Self::Atomic => "atomically updates",
         }
@@ -80,11 +83,11 @@ struct Page {
     bytes: usize,
     piece_shift: u32,
     /// Two arrays for each class.
-    stamps: [[Box<[Stamp]>; 2]; 4],
+    stamps: [[Box<[Stamp]>; 2]; 5],
     /// For each class, a stamp that is ordered only if all in its arrays are.
-    newest: [Stamp; 4],
-    /// A digest of what each piece's last write wrote.
-    values: Box<[u32]>,
+    newest: [Stamp; 5],
+    /// For each class that stores, a digest of what its remembered accesses wrote.
+    values: [Box<[u32]>; 5],
 }
 
 pub struct Shadow {
@@ -140,7 +143,7 @@ impl Shadow {
                     piece_shift: size.ilog2(),
                     stamps: Default::default(),
                     newest: Default::default(),
-                    values: Box::default(),
+                    values: Default::default(),
                 }))
             };
             let page = &mut *self.pages[number].get_or_init(new_page).lock().unwrap_or_else(PoisonError::into_inner);
@@ -148,7 +151,7 @@ impl Shadow {
             let (shift, pieces) = (page.piece_shift, bytes.div_ceil(1 << page.piece_shift));
 
             // The arrays that may hold a conflict, but for this class's own.
-            let (mut rivals, mut count, mut own) = ([(&[][..], class); 6], 0, None);
+            let (mut rivals, mut count, mut own) = ([(&[][..], class); 8], 0, None);
             for ((arrays, newest), rival) in page.stamps.iter_mut().zip(&mut page.newest).zip(Class::ALL) {
                 if rival == class {
                     own = Some(arrays);
@@ -170,8 +173,9 @@ impl Shadow {
                 }
             };
             make(near);
-            if class == Class::Write && page.values.is_empty() {
-                page.values = vec![0; pieces].into();
+            let (stores, digests) = (class.conflicts_with(class), &mut page.values[class as usize]);
+            if stores && digests.is_empty() {
+                *digests = vec![0; pieces].into();
             }
 
             while let Some((thread, offset)) = accesses.next_if(|(_, offset)| offset.wrapping_sub(start) < bytes) {
@@ -183,10 +187,12 @@ impl Shadow {
                         }
                     }
                     let old = near[piece];
-                    if class == Class::Write {
-                        let value = values[thread as usize % LANES];
-                        if std::mem::replace(&mut page.values[piece], value) != value && !order.precedes(old, thread) {
-                            suspect(thread, offset, old, class);
+                    let value = values[thread as usize % LANES];
+                    if stores && std::mem::replace(&mut digests[piece], value) != value {
+                        for old in [old, far.get_mut(piece).map(std::mem::take).unwrap_or_default()] {
+                            if !order.precedes(old, thread) {
+                                suspect(thread, offset, old, class);
+                            }
                         }
                         near[piece] = new;
                     } else if order.precedes(old, thread) {
@@ -210,8 +216,8 @@ impl Page {
             for stamps in self.stamps.iter_mut().flatten().filter(|stamps| !stamps.is_empty()) {
                 *stamps = (0..pieces).map(|piece| stamps[piece >> parts]).collect();
             }
-            if !self.values.is_empty() {
-                self.values = (0..pieces).map(|piece| self.values[piece >> parts]).collect();
+            for values in self.values.iter_mut().filter(|values| !values.is_empty()) {
+                *values = (0..pieces).map(|piece| values[piece >> parts]).collect();
             }
             self.piece_shift = piece_shift;
         }

@@ -79,13 +79,13 @@ fn pieces(text: &str) -> Vec<&str> {
 }
 
 /// The seed's declarations and functions, with just one of its kernels.
-fn one_kernel(seed: &str, which: Index) -> String {
+fn one_kernel<'a>(seed: &'a str, choose: impl Fn(&[&'a str]) -> &'a str) -> String {
     let parts: Vec<&str> = seed.split(".visible .entry").collect();
-    format!("{}.visible .entry{}", parts[0], which.get(&parts[1..]))
+    format!("{}.visible .entry{}", parts[0], choose(&parts[1..]))
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(std::env::var("PROPTEST_CASES").map_or(3000, |cases| cases.parse().unwrap())))]
+    #![proptest_config(crate::seeded(3000))]
 
     #[test]
     fn mutated_ptx(
@@ -93,7 +93,7 @@ proptest! {
         kernel: Index,
         edits in prop::collection::vec((0..8u8, any::<Index>(), any::<Index>()), 1..5),
     ) {
-        let text = one_kernel(seed, kernel);
+        let text = one_kernel(seed, |kernels| *kernel.get(kernels));
         let (mut pieces, odd) = (pieces(&text), ODD_WORDS.split_whitespace().collect::<Vec<_>>());
         let body = pieces.iter().rposition(|&piece| piece == "entry").unwrap();
         for (kind, at, from) in edits {
@@ -127,6 +127,8 @@ fn kernel(body: &str) -> String {
 #[test]
 fn the_seeds_load_and_run() {
     assert!(SEEDS.into_iter().all(survive));
+    // Or else the mutations of them would never get past the parser.
+    assert!(SEEDS.into_iter().all(|seed| survive(&one_kernel(seed, |kernels| kernels[0]))));
 }
 
 #[test]

@@ -144,6 +144,8 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
     Unused,
+    /// It is loaded only to have a bit field set in it, and stored back.
+    Spliced,
     /// It is only stored again, beside its neighbours: it may be a struct's padding.
     Copied,
     /// It is moved on whole, or cut up: some of its bytes may not matter.

@@ -59,17 +59,24 @@ impl Step<'_, '_> {
         addresses.iter_mut().for_each(|address| *address = window | address.wrapping_add_signed(access.offset) & kept);
 
         let (site, ty, strong) = (access.site, access.ty, access.strength != Strength::Plain);
-        let request = |class, elements: usize| Request { site, size: elements * ty.bytes() as usize, class };
+        let request = |class, elements: usize| Request::new(site, elements * ty.bytes() as usize, class);
         match &access.action {
             Action::Load(elements) => {
-                let request = request(if strong { Class::Poll } else { Class::Read }, elements.len());
+                let (size, used) =
+                    (ty.bytes() as usize, (0..elements.len()).filter(|&index| elements[index].1 != Demand::Unused));
+                let mut request = request(if strong { Class::Poll } else { Class::Read }, elements.len());
+                request.needed = used.clone().next_back().map_or(request.size, |last| (last + 1) * size);
                 self.locate(request, &mut addresses, mask)?;
                 self.look_ahead(request, &addresses);
                 for (index, &(result, demand)) in elements.iter().enumerate() {
                     let values = self.load(request, ty, index, demand, &addresses);
                     result.iter().for_each(|&slot| self.registers().write(slot, mask, &values));
                 }
-                self.observe(request, &addresses);
+                if (1..elements.len()).contains(&used.clone().count()) {
+                    self.observe_elements(request, size, used, &addresses);
+                } else {
+                    self.observe(request, &addresses);
+                }
                 if strong {
                     self.warp.polled = true;
                     self.warp.note_poll(site, first);
@@ -97,7 +104,7 @@ impl Step<'_, '_> {
                 self.observe(request, &addresses);
                 self.hand_over(&addresses, changed, if result.is_some() { mask } else { 0 });
                 if changed != 0 {
-                    self.warp.changed_memory();
+                    self.note_change();
                 }
                 if let Some(result) = *result {
                     self.registers().write(result, mask, &old);

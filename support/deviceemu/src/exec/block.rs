@@ -9,7 +9,7 @@ use crate::decode::DYNAMIC_SHARED;
 use crate::memory::{Buffer, POISON};
 
 /// A block that polls memory makes way for others after this many steps, even if it looks busy.
-const LONGEST_STAY: u64 = 1 << 20;
+const LONGEST_STAY: u64 = 1 << 18;
 
 pub struct Shared {
     pub buffer: Buffer,
@@ -24,6 +24,8 @@ pub struct Common {
     pub shared: Vec<Option<Shared>>,
     pub order: Order,
     pub live_threads: u32,
+    /// It has changed global memory since it last began to run.
+    pub changed_global: bool,
     pub gatherings: Vec<Gathering>,
 }
 
@@ -38,6 +40,8 @@ pub enum Progress {
     Finished,
     /// It is polling memory that only another block can change.
     Waiting,
+    /// It has done nothing else for a whole stay.
+    Stuck,
 }
 
 impl Block {
@@ -51,7 +55,14 @@ impl Block {
             shared.resize_with(index, || None);
             shared.push(Some(Shared { buffer: Buffer::fresh(bytes)?, shadow: Shadow::whole(bytes) }));
         }
-        let common = Common { index: 0, shared, order: Order::default(), live_threads: 0, gatherings: Vec::new() };
+        let common = Common {
+            index: 0,
+            shared,
+            order: Order::default(),
+            live_threads: 0,
+            changed_global: false,
+            gatherings: Vec::new(),
+        };
         let warps = (0..launch.threads().div_ceil(32)).map(|index| Warp::new(launch, index)).collect();
         Some(Box::new(Self { common, warps, started_at: 0 }))
     }
@@ -72,6 +83,7 @@ impl Block {
 
     pub fn run(&mut self, worker: &mut Worker) -> Result<Progress, Stop> {
         self.started_at = worker.steps;
+        self.common.changed_global = false;
         let mut polled = false;
         while self.common.live_threads > 0 {
             let (mut ran, mut worked) = (false, false);
@@ -92,7 +104,7 @@ impl Block {
                     return Err(self.step(worker, busy).report_endless());
                 }
                 if !worked || polled && worker.steps - self.started_at > LONGEST_STAY {
-                    return Ok(Progress::Waiting);
+                    return Ok(if worked && !self.common.changed_global { Progress::Stuck } else { Progress::Waiting });
                 }
             }
         }

@@ -26,7 +26,7 @@ struct Reader<'r, 's, 'a> {
 impl Reader<'_, '_, '_> {
     /// Zero if the address is bad, which is reported.
     fn read(&mut self, address: u64, size: usize) -> u64 {
-        let (request, mut offsets) = (Request { site: self.site, size, class: Class::Read }, [address; LANES]);
+        let (request, mut offsets) = (Request::new(self.site, size, Class::Read), [address; LANES]);
         self.stopped |= self.step.locate(request, &mut offsets, 1 << self.lane).is_err();
         let group = self.step.worker.groups.first();
         group.map_or(0, |group| self.step.bytes(group.extent.target).view().load(offsets[self.lane] as usize, size))

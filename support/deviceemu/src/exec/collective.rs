@@ -124,7 +124,9 @@ impl<'a> Step<'_, 'a> {
         let absent = party.named & !party.arrived;
         if party.arrived & !party.named != 0 {
             self.report_mask(party, "arrives with lanes that the mask leaves out");
-        } else if sources & absent != 0 {
+        } else if sources & absent != 0
+            || party.collective.kind == Exchange::ShuffleIndex && sources & !party.arrived != 0
+        {
             self.report_mask(party, "shuffles with a lane that is not here");
         } else if absent & self.warp.present != 0 {
             let (site, meetings, mut untold) = (self.code(party.path).site, self.meetings(party.path), absent);

@@ -83,7 +83,7 @@ impl Step<'_, '_> {
 
     #[cold]
     pub fn report_bad_address(&mut self, request: Request, lane: usize, address: u64) {
-        let Request { site, size, class } = request;
+        let Request { site, size, class, .. } = request;
         let (launch, extent) = (self.launch, self.extent(site, address));
         let on_chip =
             [memory::SHARED_WINDOW, memory::LOCAL_WINDOW].iter().any(|&window| memory::in_window(address, window));

@@ -197,6 +197,10 @@ impl Worker<'_> {
                     resident.push_back(block);
                     waited += 1;
                 }
+                Progress::Stuck => {
+                    resident.push_back(block);
+                    waited += PATIENCE.max(resident.len());
+                }
             }
         }
     }

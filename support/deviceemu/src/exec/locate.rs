@@ -64,7 +64,15 @@ pub struct Group {
 pub struct Request {
     pub site: Site,
     pub size: usize,
+    /// How many of its bytes, from the first, must exist.
+    pub needed: usize,
     pub class: Class,
+}
+
+impl Request {
+    pub fn new(site: Site, size: usize, class: Class) -> Self {
+        Self { site, size, needed: size, class }
+    }
 }
 
 impl Step<'_, '_> {
@@ -72,15 +80,15 @@ impl Step<'_, '_> {
     #[inline(always)]
     pub fn locate(&mut self, request: Request, addresses: &mut [u64; LANES], mut mask: Mask) -> Result<(), Stop> {
         self.worker.groups.clear();
-        let size = request.size as u64;
+        let (size, needed) = (request.size as u64, request.needed as u64);
         while let Some(first) = lanes(mask).next() {
             let extent = self
                 .extent(request.site, addresses[first])
-                .filter(|extent| extent.len >= size && self.permits(extent.target, request.class));
+                .filter(|extent| extent.len >= needed && self.permits(extent.target, request.class));
             // The top bit is set for an address outside the extent, the low bits for a misaligned one.
             let flaws = |extent: Extent, address: u64| {
                 let offset = address.wrapping_sub(extent.base);
-                (offset | (extent.len - size).wrapping_sub(offset)) & 1 << 63 | address & (size - 1)
+                (offset | (extent.len - needed).wrapping_sub(offset)) & 1 << 63 | address & (size - 1)
             };
             let Some(extent) = extent.filter(|&extent| flaws(extent, addresses[first]) == 0) else {
                 self.report_bad_address(request, first, addresses[first]);

@@ -36,6 +36,7 @@ impl Step<'_, '_> {
             let is_enough = |offset: usize| match demand {
                 Demand::Used => written.bits(offset, size) == (1 << size) - 1,
                 // Padding follows a member, and never reaches past an alignment of 16.
+                Demand::Spliced => true,
                 Demand::Copied => written.bits(offset & !15, (offset & 15) + size) != 0,
                 _ => written.bits(offset, size) != 0,
             };
@@ -66,20 +67,44 @@ impl Step<'_, '_> {
         self.observe_lanes(request, offsets, Mask::MAX);
     }
 
-    pub fn observe_store(&mut self, request: Request, strength: Strength, offsets: &Offsets) {
-        if self.worker.groups.iter().any(|group| !matches!(group.extent.target, Target::Local { .. })) {
+    /// The access has changed memory, so the warp is not merely waiting.
+    #[inline]
+    pub fn note_change(&mut self) {
+        for group in self.worker.groups.iter().filter(|group| !matches!(group.extent.target, Target::Local { .. })) {
             self.warp.changed_memory();
+            self.block.changed_global |= matches!(group.extent.target, Target::Global(_));
         }
+    }
+
+    /// For a vector load that the compiler widened: only the elements that are used count as read.
+    pub fn observe_elements(
+        &mut self,
+        request: Request,
+        size: usize,
+        used: impl Iterator<Item = usize>,
+        offsets: &Offsets,
+    ) {
+        for index in used {
+            self.observe(
+                Request::new(request.site, size, request.class),
+                &offsets.map(|offset| offset.wrapping_add((index * size) as u64)),
+            );
+        }
+    }
+
+    pub fn observe_store(&mut self, request: Request, strength: Strength, offsets: &Offsets) {
+        self.note_change();
         // `volatile` orders nothing by itself, but after a fence it is how a flag is raised.
         let signals = match strength {
             Strength::Plain => 0,
             Strength::Volatile if !self.launch.follows_handoffs() => 0,
-            Strength::Volatile => mask_of(|lane| self.block.order.has_fenced(self.warp.thread(lane))),
+            Strength::Volatile => mask_of(|lane| self.block.order.may_signal(self.warp.thread(lane))),
             Strength::Atomic => Mask::MAX,
         };
         self.observe_lanes(request, offsets, !signals);
         if signals != 0 {
-            self.observe_lanes(Request { class: Class::Atomic, ..request }, offsets, signals);
+            let class = if strength == Strength::Atomic { Class::Atomic } else { Class::Signal };
+            self.observe_lanes(Request { class, ..request }, offsets, signals);
             self.hand_over(offsets, signals, 0);
         }
     }
@@ -97,7 +122,7 @@ impl Step<'_, '_> {
     }
 
     fn observe_group(&mut self, request: Request, Group { extent, mask }: Group, offsets: &Offsets) {
-        let (Request { site, size, class }, target) = (request, extent.target);
+        let (Request { site, size, class, .. }, target) = (request, extent.target);
         let each = lanes(mask).map(|lane| offsets[lane] as usize);
         let Some(written) = self.buffer(target).map(|buffer| &buffer.written) else { return };
         if class.writes() && !written.is_complete() {
@@ -181,6 +206,7 @@ impl Step<'_, '_> {
         if !self.launch.follows_handoffs() {
             return;
         }
+        self.worker.steps += 16 * u64::from((writing | reading).count_ones());
         for group in self.worker.groups.iter().filter(|group| !matches!(group.extent.target, Target::Local { .. })) {
             for lane in lanes(group.mask & (writing | reading)) {
                 let (thread, address) = (self.warp.thread(lane), group.extent.base + offsets[lane]);

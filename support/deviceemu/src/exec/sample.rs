@@ -39,7 +39,7 @@ impl Step<'_, '_> {
                 false => texture.taps(at(lane, 0.5f32.to_bits()).map(f32::from_bits)),
             });
 
-            let request = Request { site, size: texture.texel_bytes(), class: Class::Read };
+            let request = Request::new(site, texture.texel_bytes(), Class::Read);
             let wanted = (0..texture.channels).filter(|&channel| sample.results[channel].is_some());
             let mut texels = [[[0; LANES]; 4]; 4];
             for tap in 0..if texture.linear { 4 } else { 1 } {

@@ -43,21 +43,24 @@ impl Bytes {
     /// How far either side of [`Bytes::for_host`] nothing else is allocated.
     pub const GUARD: usize = 1 << 16;
 
+    pub fn zeroed(len: usize) -> Option<Self> {
+        // With a larger alignment, the allocator would touch every page.
+        Self::allocate(len, 16, 0)
+    }
+
     pub fn filled(len: usize, byte: u8) -> Option<Self> {
-        let bytes = Self::allocate(len, 64, 0)?;
+        let bytes = Self::zeroed(len)?;
         bytes.fill(0, len, byte);
         Some(bytes)
     }
 
     /// Zeroed, page-aligned bytes whose address is given to the program.
     pub fn for_host(len: usize) -> Option<Self> {
-        let bytes = Self::allocate(len, 4096, Self::GUARD)?;
-        bytes.fill(0, len, 0);
-        Some(bytes)
+        Self::allocate(len, 4096, Self::GUARD)
     }
 
     pub fn copy_of(source: &Self) -> Option<Self> {
-        let bytes = Self::allocate(source.len, 64, 0)?;
+        let bytes = Self::zeroed(source.len)?;
         bytes.copy_from(0, source, 0, source.len);
         Some(bytes)
     }
@@ -65,7 +68,7 @@ impl Bytes {
     fn allocate(len: usize, align: usize, guard: usize) -> Option<Self> {
         let layout = Layout::from_size_align(len.max(1).checked_add(2 * guard)?, align).ok()?;
         // SAFETY: the size is not zero.
-        let block = NonNull::new(unsafe { alloc::alloc(layout) })?;
+        let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
         // SAFETY: the block is longer than `guard`.
         Some(Self { start: unsafe { block.add(guard) }, len, owned: Some((block, layout)) })
     }

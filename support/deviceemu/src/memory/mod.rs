@@ -18,6 +18,8 @@ pub use written::Written;
 
 /// What fresh memory holds: NaN as a float, -1 as an integer.
 pub const POISON: u8 = 0xFF;
+/// The rest of a larger allocation is left alone, so that it costs the host nothing until it is used.
+const MOST_POISONED: usize = 64 << 20;
 
 /// The generic address of shared address 0. Each window has the top 16 bits to itself.
 pub const SHARED_WINDOW: u64 = 0x0004_8000_0000_0000;
@@ -57,7 +59,9 @@ pub struct Buffer {
 impl Buffer {
     /// Poisoned and unwritten; `None` if the host has no room.
     pub fn fresh(len: usize) -> Option<Self> {
-        Some(Self { bytes: Bytes::filled(len, POISON)?, written: Written::none(len) })
+        let bytes = Bytes::zeroed(len)?;
+        bytes.fill(0, len.min(MOST_POISONED), POISON);
+        Some(Self { bytes, written: Written::none(len) })
     }
 
     /// Bytes that are taken to hold values, as all that the host can reach must be.

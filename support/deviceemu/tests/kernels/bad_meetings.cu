@@ -110,3 +110,14 @@ KERNEL(waiting_for_a_warp_that_waits_at_a_barrier, 1, 64, 1) {
 KERNEL(an_unsigned_countdown, 1, 32, 32) {
     for (unsigned k = n; k >= 0; k--) out[threadIdx.x] += in[k % 32];  //~ hang
 }
+
+KERNEL(barrier_in_a_loop_that_ends_the_kernel, 1, 64, 100) {
+    for (int i = threadIdx.x; i < n; i += blockDim.x) {  //~ divergent-barrier: goes round
+        out[i] = in[i];
+        __syncthreads();  //~ divergent-barrier
+    }
+}
+
+KERNEL(shuffle_from_a_lane_outside_the_mask, 1, 32, 32) {
+    if (threadIdx.x < 16) out[threadIdx.x] = __shfl_sync(0xffff, in[threadIdx.x], 20);  //~ warp-mask
+}

@@ -210,3 +210,25 @@ KERNEL(a_different_lock_for_each_block, 2, 1, 3) {
     __threadfence();
     atomicExch(out + blockIdx.x, 0);
 }
+
+KERNEL(every_thread_clears_the_counter, 1, 64, 64) {
+    __shared__ int count;
+    count = 0;  //~ race
+    if (threadIdx.x == n - 1) atomicAdd(&count, 1);  //~ race
+    __syncthreads();
+    out[threadIdx.x] = count;
+}
+
+KERNEL(volatile_reduction_in_the_last_block, 4, 32, 128) {
+    __shared__ bool last;
+    __shared__ volatile int sums[64];
+    int t = threadIdx.x;
+    if (t == 0) {
+        __threadfence();
+        last = atomicAdd(out, 1) == 3;
+    }
+    sums[t] = in[t], sums[t + 32] = 0;
+    __syncthreads();
+    if (!last) return;
+    for (int step = 16; step; step /= 2) sums[t] += sums[t + step];  //~ race
+}

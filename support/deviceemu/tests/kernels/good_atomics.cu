@@ -201,3 +201,30 @@ KERNEL(scan_handed_from_block_to_block, 16, 1, 16) {
     __threadfence();
     atomicExch(&ready[b], 1);
 }
+
+KERNEL(sum_by_compare_and_swap_in_shared, 1, 128, 128) {
+    __shared__ int sum;
+    if (threadIdx.x == 0) sum = 0;
+    __syncthreads();
+    int old = sum, assumed;
+    do {
+        assumed = old;
+        old = atomicCAS(&sum, assumed, assumed + in[threadIdx.x]);
+    } while (old != assumed);
+    __syncthreads();
+    if (threadIdx.x == 0) *out = sum;
+}
+
+__device__ int blocks_arrived;
+
+KERNEL(copy_after_polling_between_barriers, 40, 64, 2560) {
+    __shared__ bool all_here;
+    if (threadIdx.x == 0) atomicAdd(&blocks_arrived, 1);
+    for (bool go = false; !go; __syncthreads()) {
+        if (threadIdx.x == 0) all_here = atomicAdd(&blocks_arrived, 0) == gridDim.x;
+        __syncthreads();
+        go = all_here;
+    }
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i];
+}

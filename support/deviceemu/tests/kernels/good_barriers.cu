@@ -298,3 +298,34 @@ KERNEL(copy_with_every_thread_raising_one_flag, 4, 64, 256) {
     fresh[0] = 1;
     out[INDEX] = in[INDEX];
 }
+
+// The compiler's last wide load reaches past the array.
+KERNEL(sum_of_a_tile_of_seven, 1, 7, 7) {
+    __shared__ __align__(16) int tile[7];
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    int sum = 0;
+    for (int i = 0; i < 7; i++) sum += tile[i];
+    if (threadIdx.x == 0) *out = sum;
+}
+
+// The compiler loads a neighbour's `w` too, while the neighbour writes it.
+KERNEL(copy_while_neighbours_write_a_fourth_member, 1, 64, 64) {
+    __shared__ int4 bodies[64];
+    int t = threadIdx.x;
+    bodies[t ^ 32] = make_int4(in[t], 0, 0, 0);
+    __syncthreads();
+    int4* other = &bodies[t ^ 32];
+    int x = other->x + other->y + other->z;
+    bodies[t].w = x;
+    __syncthreads();
+    out[t] = bodies[t].w;
+}
+
+KERNEL(copy_through_bit_fields_in_fresh_memory, 1, 64, 64) {
+    struct Packed { unsigned tag : 4, value : 9; }* packed = (Packed*)fresh;
+    packed[threadIdx.x].tag = 3;
+    packed[threadIdx.x].value = in[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x ^ 1] = packed[threadIdx.x ^ 1].value;
+}

@@ -14,9 +14,11 @@ use std::collections::{BTreeSet, HashSet};
 /// What the checks need to know of a function's loads.
 pub struct Loads {
     consumed: Vec<bool>,
-    /// The base register and offset of every load, and of every compare-and-swap.
+    /// The base register and offset of every load.
     loaded: BTreeSet<(Register, i64)>,
-    swapped: HashSet<(Register, i64)>,
+    /// The addresses of compare-and-swaps, and of stores, as `spelling` gives them.
+    swapped: HashSet<String>,
+    stored: HashSet<String>,
 }
 
 fn register_address(line: &Line) -> Option<(Register, i64)> {
@@ -26,11 +28,33 @@ fn register_address(line: &Line) -> Option<(Register, i64)> {
     }
 }
 
+/// A line's address, traced back through moves so that two ways of writing it compare equal.
+fn spelling(line: &Line, body: &Body, usage: &Usage) -> String {
+    let Some((mut base, mut offset)) = line.address() else { return String::new() };
+    for _ in 0..4 {
+        let &Arg::Register(register) = base else { break };
+        let writer = usage.only_writer(register).map(|index| &body.lines[index]);
+        match writer.map(|writer| (writer.name(), &writer.operands[..])) {
+            Some(("mov" | "cvta", [_, source])) => base = source,
+            _ => break,
+        }
+    }
+    if let Arg::Symbol(symbol, more) = base {
+        offset = offset.wrapping_add(*more);
+        return format!("{symbol:?}{offset}");
+    }
+    format!("{base:?}{offset}")
+}
+
 impl Loads {
     pub fn of(body: &Body, usage: &Usage) -> Self {
-        let addresses =
-            |wanted: &'static str| body.lines.iter().filter(move |line| line.has(wanted)).filter_map(register_address);
-        Self { consumed: usage.consumed(body), loaded: addresses("ld").collect(), swapped: addresses("cas").collect() }
+        let with = |wanted: &'static str| body.lines.iter().filter(move |line| line.has(wanted));
+        Self {
+            consumed: usage.consumed(body),
+            loaded: with("ld").filter_map(register_address).collect(),
+            swapped: with("cas").map(|line| spelling(line, body, usage)).collect(),
+            stored: with("st").map(|line| spelling(line, body, usage)).collect(),
+        }
     }
 
     /// Whether another load reads close by, as when a struct is copied piece by piece.
@@ -83,7 +107,7 @@ impl Lowering<'_, '_> {
                     return self.kernel_parameter(span, *offset, ty, results.elements());
                 }
                 // The first guess of a compare-and-swap loop may be stale, and no harm done.
-                if register_address(line).is_some_and(|address| self.loads.swapped.contains(&address)) {
+                if self.loads.swapped.contains(&spelling(line, self.body, &self.usage)) {
                     strength = Strength::Atomic;
                 }
                 let in_company = count > 1 || self.loads.has_neighbour(line);
@@ -119,12 +143,23 @@ impl Lowering<'_, '_> {
         let consumed = arg.registers().iter().any(|&register| self.loads.consumed[register]);
         Ok(match slot {
             None => (None, Demand::Unused),
+            Some(_) if arg.registers().iter().all(|&register| self.is_spliced(register)) => (slot, Demand::Spliced),
             Some(_) if in_company && !consumed => (slot, Demand::Copied),
             Some(_) if !consumed || arg.registers().iter().all(|&register| self.is_only_cut_up(register)) => {
                 (slot, Demand::Partly)
             }
             Some(_) => (slot, Demand::Used),
         })
+    }
+
+    /// Setting a bit field is `word = word & mask | field`.
+    fn is_spliced(&self, register: Register) -> bool {
+        let readers = |register: Register| self.usage.readers[register].iter().map(|&line| &self.body.lines[line]);
+        let splices = |line: &Line| {
+            line.name() == "bfi"
+                || line.name() == "and" && line.writes().into_iter().flat_map(readers).all(|next| next.name() == "or")
+        };
+        self.loads.stored.contains(&spelling(self.line(), self.body, &self.usage)) && readers(register).all(splices)
     }
 
     /// The compiler may load neighbouring small values as one word, and then take them apart.

@@ -26,7 +26,8 @@ proptest! {
     #![proptest_config(crate::seeded(64))]
 
     #[test]
-    fn wide_forms_agree_with_the_definitions(operands in prop::array::uniform4(prop::array::uniform32(value())), mask: u32) {
+    fn wide_forms_agree_with_the_definitions(values in prop::collection::vec(value(), 4 * LANES), mask: u32) {
+        let operands: [[u64; LANES]; 4] = std::array::from_fn(|i| std::array::from_fn(|lane| values[i * LANES + lane]));
         let mut compared = 0;
         for opcode in opcodes() {
             let formula = Formula::of(&opcode).unwrap();
