@@ -1,17 +1,17 @@
 //! `cargo xtask bench`: runs the benchmark, and makes the book's tables from its records.
 
+mod plot;
+mod readme;
 #[path = "../../bench/src/record.rs"]
 #[allow(dead_code, reason = "only the benchmark starts a record")]
 mod record;
 mod tables;
 
 use crate::shell::{self, root};
-use anyhow::{bail, ensure, Context, Result};
+use anyhow::{bail, ensure, Result};
 use record::Record;
 use std::fs;
 use std::path::{Path, PathBuf};
-
-const HEADLINE: [&str; 2] = ["<!-- headline -->\n", "<!-- /headline -->"];
 
 const NOT_MEASURED: &str =
     "*No card's figures are recorded for this. `cargo xtask bench` adds yours.*\n";
@@ -81,7 +81,7 @@ fn included_tables() -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Writes, or compares, `book/measurements/tables/` and the README's headline.
+/// Writes, or compares, `book/measurements/tables/` and the README's generated parts.
 pub fn tables(check: bool) -> Result<()> {
     let records = records_in(&folder())?;
     let place = folder().join("tables");
@@ -104,15 +104,5 @@ pub fn tables(check: bool) -> Result<()> {
         );
     }
 
-    let path = root().join("README.md");
-    let readme = fs::read_to_string(&path).context("cannot read README.md")?;
-    let [open, close] = HEADLINE;
-    let (before, rest) = readme
-        .split_once(open)
-        .context("README.md has no headline")?;
-    let (_, after) = rest
-        .split_once(close)
-        .context("README.md's headline is not closed")?;
-    let readme = format!("{before}{open}{}{close}{after}", tables::headline(&records));
-    crate::book::store(&path, readme.as_bytes(), check)
+    readme::store(&tables::headline(&records), check)
 }

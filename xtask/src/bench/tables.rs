@@ -1,10 +1,14 @@
 //! Records as Markdown.
 
+use super::plot;
 use super::record::{Job, Record, Timing};
 use anyhow::{ensure, Result};
 use std::collections::BTreeMap;
 
-/// `ID.md` for each job, with a table for each card that ran it; and `method.md`.
+/// The jobs of the README's headline: one for each kernel that has a library as its peer.
+const HEADLINE: [&str; 5] = ["add", "saxpy", "dot-large", "sum", "histogram-uniform"];
+
+/// `ID.md` for each job, with a table and a plot for each card that ran it; and `method.md`.
 pub fn pages(records: &[Record]) -> Result<BTreeMap<String, String>> {
     let mut pages = BTreeMap::<String, String>::new();
     let mut add = |name: &str, text: String| {
@@ -58,10 +62,7 @@ fn table(record: &Record, job: &Job) -> String {
         let share = |row: &Timing| {
             let share = ceiling.ms / row.ms;
             let decimals = usize::from(share < 0.0995) + usize::from(share < 0.00995);
-            format!(
-                "{:.decimals$}% <meter value=\"{share:.3}\"></meter>",
-                100.0 * share
-            )
+            format!("{:.decimals$}%", 100.0 * share)
         };
         columns.push(("of the ceiling".into(), Box::new(share)));
     }
@@ -75,23 +76,28 @@ fn table(record: &Record, job: &Job) -> String {
         text.extend(columns.iter().map(|(_, cell)| format!(" {} |", cell(row))));
         text.push('\n');
     }
+    if let Some(ceiling) = ceiling.filter(|_| !job.variants.is_empty()) {
+        text += &format!("\n{}", plot::svg(job, ceiling, comparison));
+    }
     text
 }
 
-/// Every comparison of every card.
+/// The main comparisons of every card.
 pub fn headline(records: &[Record]) -> String {
     let mut text = String::new();
-    for record in records
-        .iter()
-        .filter(|record| !record.comparisons.is_empty())
-    {
+    for record in records {
+        let find = |id| record.comparisons.iter().find(|row| row.id == id);
+        let rows: Vec<_> = HEADLINE.into_iter().filter_map(find).collect();
+        if rows.is_empty() {
+            continue;
+        }
         text += &format!("On an {}, by `cargo xtask bench` ", escape(&record.card));
         text += &format!(
             "([method and record](book/measurements/{})):\n\n",
             record.file_name()
         );
         text += "| job | ours, ms | peer | peer, ms | times as fast |\n|---|--:|---|--:|--:|\n";
-        for row in &record.comparisons {
+        for row in rows {
             let job = record.jobs.iter().find(|job| job.id == row.id);
             let title = escape(job.map_or(&row.id, |job| &job.title));
             let [ours, peer, ratio] =
@@ -113,10 +119,10 @@ fn figure(value: f64) -> String {
 }
 
 /// A record's text stays text, to Markdown, to HTML and to mdBook.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let escape = |c: char| match c {
         '\n' | '\r' => " ".into(),
-        _ if "\\`*_{}[]<>&|#~".contains(c) => format!("&#{};", u32::from(c)),
+        _ if "\\`*_{}[]<>&|#~\"".contains(c) => format!("&#{};", u32::from(c)),
         _ => c.to_string(),
     };
     text.chars().map(escape).collect()
@@ -153,13 +159,20 @@ mod tests {
     }
 
     #[test]
+    fn a_plot_follows_the_table_and_a_minor_job_is_not_in_the_headline() {
+        let records = [record("a", 2.0)];
+        assert!(pages(&records).unwrap()["a.md"].contains(" |\n\n<figure class=\"plot\">\n<svg "));
+        assert_eq!(headline(&records), "");
+    }
+
+    #[test]
     fn a_later_run_replaces_only_its_own_jobs() {
-        let mut merged = record("a", 2.0);
-        merged.merge(record("b", 1.0));
-        merged.merge(record("a", 6.0));
+        let mut merged = record("sum", 2.0);
+        merged.merge(record("add", 1.0));
+        merged.merge(record("sum", 6.0));
         assert_eq!((merged.jobs.len(), merged.ceilings.len()), (2, 2));
         assert_eq!(merged.file_name(), "nvidia-x-1.json");
-        let rows = "| b | 1.00 | CUB | 3.00 | 3.00 |\n| a | 6.00 | CUB | 3.00 | 0.500 |\n\n";
+        let rows = "| add | 1.00 | CUB | 3.00 | 3.00 |\n| sum | 6.00 | CUB | 3.00 | 0.500 |\n\n";
         assert!(headline(&[merged]).ends_with(&format!("--:|\n{rows}")));
     }
 
