@@ -80,7 +80,7 @@ impl Bench {
             bytes: bytes as u64,
             variants: Vec::new(),
         });
-        book_lab::print(format!("{id}: {title}"))
+        self.say(format!("{id}: {title}"))
     }
 
     /// Times what `work` queues on the stream, and then has `check` look at the `output`.
@@ -161,7 +161,7 @@ impl Bench {
                 .with_context(|| format!("`{name}` was not timed"))
         };
         let (ours_ms, peer_ms, id) = (ms(ours)?, ms(peer)?, job.id.clone());
-        book_lab::print(format!(
+        self.say(format!(
             "  {ours} is {:.3} times as fast as {peer}",
             peer_ms / ours_ms
         ))?;
@@ -182,13 +182,13 @@ impl Bench {
 
     fn keep(&mut self, timing: Timing, check: Result<()>) -> Result<()> {
         check.with_context(|| format!("`{}` is wrong", timing.name))?;
-        show(&timing)?;
+        self.show(&timing)?;
         self.current()?.variants.push(timing);
         Ok(())
     }
 
     fn keep_ceiling(&mut self, timing: Timing) -> Result<()> {
-        show(&timing)?;
+        self.show(&timing)?;
         let id = self.current()?.id.clone();
         self.record.ceilings.push(Ceiling { id, timing });
         Ok(())
@@ -238,9 +238,17 @@ impl Bench {
         unsafe { launch.launch(config) }?;
         Ok(())
     }
-}
 
-fn show(timing: &Timing) -> Result<()> {
-    let [ms, min, max] = [timing.ms, timing.min_ms, timing.max_ms].map(units::figure);
-    book_lab::print(format!("  {:24} {ms:>8} ms  ({min} to {max})", timing.name))
+    fn show(&self, timing: &Timing) -> Result<()> {
+        let [ms, min, max] = [timing.ms, timing.min_ms, timing.max_ms].map(units::figure);
+        self.say(format!("  {:24} {ms:>8} ms  ({min} to {max})", timing.name))
+    }
+
+    /// A rehearsal is silent: its times are the emulator's, under the titles of the full jobs.
+    fn say(&self, line: String) -> Result<()> {
+        if self.rehearsal {
+            return Ok(());
+        }
+        book_lab::print(line)
+    }
 }
