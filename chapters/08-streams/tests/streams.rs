@@ -200,6 +200,11 @@ fn a_timeline_is_drawn_to_scale() {
 fn the_child_doubles_or_is_listed_as_not_run() {
     let report = PROGRAM.json(&["--size", "1000", "--copies", "1"]);
     let Some(runtime) = child::find_runtime().ok().filter(|_| !device().emulated) else {
+        assert!(
+            device().emulated || std::env::var("BOOK_WITHOUT_CUDADEVRT").as_deref() == Ok("1"),
+            "`child` cannot be tested without libcudadevrt.a: set CUDA_HOME to a CUDA toolkit, \
+             or waive it with BOOK_WITHOUT_CUDADEVRT=1"
+        );
         assert_eq!(report["not_run"][0]["variant"], "child");
         return PROGRAM.refuses(&["--variant", "child"], "libcudadevrt.a");
     };

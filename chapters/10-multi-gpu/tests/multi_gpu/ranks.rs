@@ -190,6 +190,11 @@ fn two_ranks_all_reduce_or_nccl_is_listed_as_not_run() {
     let launcher = "--variant nccl --world-size 2 --timeout 30 --size 1";
     let launcher: Vec<_> = launcher.split(' ').collect();
     if device().emulated || nccl::find_library().is_err() {
+        assert!(
+            device().emulated || std::env::var("BOOK_WITHOUT_NCCL").as_deref() == Ok("1"),
+            "`nccl` cannot be tested without libnccl.so: install NCCL, \
+             or waive it with BOOK_WITHOUT_NCCL=1"
+        );
         assert_eq!(report["not_run"][0]["variant"], "nccl");
         PROGRAM.refuses(&["--variant", "nccl"], "libnccl");
         return PROGRAM.refuses(&launcher, "libnccl");
