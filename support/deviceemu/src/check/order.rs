@@ -165,9 +165,10 @@ impl Order {
     }
 
     /// Whether a volatile store by `thread` may be the flag that goes with a fence. Once a flag has
-    /// been written and a barrier passed, the fence has served its purpose.
-    pub fn may_signal(&self, thread: u32) -> bool {
-        self.whole.unsignalled
+    /// been written and a barrier passed, the fence has served its purpose. Within the block, the
+    /// barrier itself has.
+    pub fn may_signal(&self, thread: u32, in_global: bool) -> bool {
+        in_global && self.whole.unsignalled
             || self.threads.get(&thread).is_some_and(|party| party.fenced.iter().any(Option::is_some))
     }
 

@@ -100,6 +100,10 @@ impl Step<'_, '_> {
                     &addresses,
                     matches!(atomic, Atomic::Exchange) && result.is_none(),
                 );
+                // A loop that spins on atomics should use up the budget about as fast as any other.
+                if result.is_some() {
+                    self.worker.steps += 8 * u64::from(mask.count_ones());
+                }
                 let (old, changed) = self.update(atomic, ty, *operands, &addresses);
                 self.observe(request, &addresses);
                 self.hand_over(&addresses, changed, if result.is_some() { mask } else { 0 });

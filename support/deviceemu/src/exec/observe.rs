@@ -98,7 +98,10 @@ impl Step<'_, '_> {
         let signals = match strength {
             Strength::Plain => 0,
             Strength::Volatile if !self.launch.follows_handoffs() => 0,
-            Strength::Volatile => mask_of(|lane| self.block.order.may_signal(self.warp.thread(lane))),
+            Strength::Volatile => {
+                let in_global = self.worker.groups.iter().any(|group| matches!(group.extent.target, Target::Global(_)));
+                mask_of(|lane| self.block.order.may_signal(self.warp.thread(lane), in_global))
+            }
             Strength::Atomic => Mask::MAX,
         };
         self.observe_lanes(request, offsets, !signals);

@@ -232,3 +232,12 @@ KERNEL(volatile_reduction_in_the_last_block, 4, 32, 128) {
     if (!last) return;
     for (int step = 16; step; step /= 2) sums[t] += sums[t + step];  //~ race
 }
+
+KERNEL(volatile_reduction_after_a_fence_and_a_barrier, 1, 32, 32) {
+    __shared__ volatile int sums[64];
+    int t = threadIdx.x;
+    sums[t] = in[t], sums[t + 32] = 0;
+    __threadfence();
+    __syncthreads();
+    for (int step = 16; step; step /= 2) sums[t] += sums[t + step];  //~ race
+}

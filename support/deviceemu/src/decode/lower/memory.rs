@@ -93,6 +93,7 @@ impl Lowering<'_, '_> {
         };
         while m.take(|part| cache_hint(part).then_some(())).is_some() {}
         let mut strength = match order {
+            None if line.has("cv") => Strength::Volatile,
             None | Some("weak") => Strength::Plain,
             Some("volatile") => Strength::Volatile,
             Some(_) => Strength::Atomic,
