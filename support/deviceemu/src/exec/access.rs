@@ -24,8 +24,15 @@ macro_rules! for_each_lane {
     };
     (@ $lane:ident, $mask:expr, $size:ident = $value:literal, $body:expr) => {{
         let $size: usize = $value;
-        for $lane in lanes($mask) {
-            $body;
+        // A whole warp is the usual case, and its loop unrolls.
+        if $mask == Mask::MAX {
+            for $lane in 0..LANES {
+                $body;
+            }
+        } else {
+            for $lane in lanes($mask) {
+                $body;
+            }
         }
     }};
 }
@@ -188,10 +195,10 @@ impl Step<'_, '_> {
             // Only this worker can see a block's own memory, so it needs no locked instruction.
             let private = !matches!(group.extent.target, Target::Global(_));
             if private && size == 4 && matches!(atomic, Atomic::Add) {
-                for lane in lanes(group.mask) {
-                    old[lane] = bytes.load(offsets[lane] as usize, 4);
-                    bytes.store(offsets[lane] as usize, 4, old[lane].wrapping_add(b[lane]));
-                }
+                for_each_lane!(@ lane, group.mask, size = 4, {
+                    old[lane] = bytes.load(offsets[lane] as usize, size);
+                    bytes.store(offsets[lane] as usize, size, old[lane].wrapping_add(b[lane]));
+                });
                 changed |= if lanes(group.mask).any(|lane| b[lane] != 0) { group.mask } else { 0 };
                 continue;
             }
