@@ -63,7 +63,8 @@ pub fn cudarc() -> Result<()> {
     }
 
     let test = |filters: &[&str]| -> Result<()> {
-        let mut test = Command::new(std::env::current_exe()?);
+        let mut test = cargo(["run", "--quiet", "--manifest-path"]);
+        test.arg(root().join("xtask/Cargo.toml")).arg("--");
         test.args([
             "emulate",
             "--",
