@@ -13,7 +13,7 @@
 //! | `DEVICEEMU_MEMORY` | each device's bytes; `4G` |
 //! | `DEVICEEMU_CHECK` | `on`: a finding fails the next synchronisation; `warn`: print it and go on; `off` |
 //! | `DEVICEEMU_REPORT` | a file to which each finding is appended as a line of JSON |
-//! | `DEVICEEMU_BUDGET` | the steps without a block finishing that count as a hang; `1G` |
+//! | `DEVICEEMU_BUDGET` | the steps without a block finishing that count as a hang; `2G` |
 
 // In the order that work flows through them.
 mod driver;

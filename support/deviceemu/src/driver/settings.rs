@@ -36,7 +36,7 @@ impl Settings {
                 text.parse().ok().filter(|&count| count <= 64)
             })?,
             memory: variable("DEVICEEMU_MEMORY", sizes, 4 << 30, amount)?,
-            budget: variable("DEVICEEMU_BUDGET", sizes, 1 << 30, amount)?,
+            budget: variable("DEVICEEMU_BUDGET", sizes, 2 << 30, amount)?,
             checks: variable("DEVICEEMU_CHECK", "on, warn or off", Checks::On, |text| match text {
                 "on" => Some(Checks::On),
                 "warn" => Some(Checks::Warn),
