@@ -35,9 +35,9 @@ impl Step<'_, '_> {
             };
             let is_enough = |offset: usize| match demand {
                 Demand::Used => written.bits(offset, size) == (1 << size) - 1,
-                // Padding follows a member, and never reaches past an alignment of 16.
+                // Padding follows a member, and never reaches past an alignment of 32.
                 Demand::Spliced => true,
-                Demand::Copied => written.bits(offset & !15, (offset & 15) + size) != 0,
+                Demand::Copied => written.bits(offset & !31, (offset & 31) + size) != 0,
                 _ => written.bits(offset, size) != 0,
             };
             let mut unwritten =

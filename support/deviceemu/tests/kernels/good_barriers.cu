@@ -329,3 +329,10 @@ KERNEL(copy_through_bit_fields_in_fresh_memory, 1, 64, 64) {
     __syncthreads();
     out[threadIdx.x ^ 1] = packed[threadIdx.x ^ 1].value;
 }
+
+struct alignas(32) Spacious { int value; char tag; };
+
+KERNEL(copy_structs_that_are_mostly_padding, 1, 64, 64) {
+    __shared__ Spacious first[64], second[64];
+    copy_structs(out, in, first, second);
+}

@@ -111,7 +111,7 @@ impl Lowering<'_, '_> {
                 if self.loads.swapped.contains(&spelling(line, self.body, &self.usage)) {
                     strength = Strength::Atomic;
                 }
-                let in_company = count > 1 || self.loads.has_neighbour(line);
+                let in_company = count > 1 || self.loads.has_neighbour(line) || self.is_among_copies();
                 Action::Load(
                     results.elements().iter().map(|arg| self.loaded(arg, ty, in_company)).collect::<Result<_>>()?,
                 )
@@ -151,6 +151,17 @@ impl Lowering<'_, '_> {
             }
             Some(_) => (slot, Demand::Used),
         })
+    }
+
+    /// Unoptimised code copies a struct through several address registers, in one run of loads.
+    fn is_among_copies(&self) -> bool {
+        let nearby = self.body.lines.iter().skip(self.index.saturating_sub(3)).take(7);
+        let copies = |line: &&Line| {
+            line.name() == "ld"
+                && !line.has("param")
+                && line.writes().iter().all(|&register| !self.loads.consumed[register])
+        };
+        nearby.filter(copies).count() > 1
     }
 
     /// Setting a bit field is `word = word & mask | field`.
