@@ -13,6 +13,17 @@ use libloading::Library;
 
 use crate::bench::Bench;
 
+/// A CUB algorithm of one input and one output, as our `.cu` files export it: scratch memory and
+/// its size, the input and its length, the output, and the stream.
+pub type Reduction = unsafe extern "C" fn(
+    cudarc::driver::sys::CUdeviceptr,
+    *mut usize,
+    cudarc::driver::sys::CUdeviceptr,
+    std::ffi::c_int,
+    cudarc::driver::sys::CUdeviceptr,
+    cudarc::driver::sys::CUstream,
+) -> std::ffi::c_int;
+
 /// A file of CUDA C++, which is built at most once.
 pub struct Source {
     text: &'static str,

@@ -1,12 +1,10 @@
 //! Chapter 4, beside cuBLAS's `cublasSdot` and CUB's `DeviceReduce::Sum`.
 
-use std::ffi::c_int;
-
 use anyhow::{ensure, Result};
 use chapter_04_dot::reducer::Reducer;
 use chapter_04_dot::{check, reference, tolerance, Method, VARIANTS};
 use cudarc::cublas::sys::{cublasPointerMode_t, cublasSdot_v2};
-use cudarc::driver::sys::{CUdeviceptr, CUstream};
+use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{CudaView, DevicePtr, DevicePtrMut};
 
 use crate::bench::Bench;
@@ -14,15 +12,6 @@ use crate::nvcc::{self, Source};
 use crate::{blas, host};
 
 pub static CUB: Source = Source::new(include_str!("dot.cu"));
-
-type Sum = unsafe extern "C" fn(
-    CUdeviceptr,
-    *mut usize,
-    CUdeviceptr,
-    c_int,
-    CUdeviceptr,
-    CUstream,
-) -> c_int;
 
 /// Of two vectors of 2 to the `power` floats.
 pub fn dot(bench: &mut Bench, id: &str, power: u32) -> Result<()> {
@@ -78,7 +67,7 @@ pub fn sum(bench: &mut Bench) -> Result<()> {
     }
     if let Some(cub) = CUB.library(bench) {
         // SAFETY: this is the signature in dot.cu.
-        let sum = unsafe { cub.get::<Sum>("sum") }?;
+        let sum = unsafe { cub.get::<nvcc::Reduction>("sum") }?;
         let call = |scratch, bytes: &mut usize, total| {
             let (x, n) = (x.device_ptr(&stream), n.try_into()?);
             // SAFETY: `x` holds `n` floats. Either the scratch is null and nothing is touched, or

@@ -7,7 +7,6 @@ use anyhow::Result;
 use book_lab::units;
 use chapter_07_histogram::counter::{download, Counter};
 use chapter_07_histogram::{check, file, generate, reference, Counts, Kernel, TUNED, VARIANTS};
-use cudarc::driver::sys::{CUdeviceptr, CUstream};
 use cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut};
 use libloading::Library;
 
@@ -72,18 +71,10 @@ fn kernels(bench: &mut Bench, data: &CudaSlice<u8>, expected: &Counts) -> Result
 }
 
 fn peer(bench: &mut Bench, cub: &Library, data: &CudaSlice<u8>, expected: &Counts) -> Result<()> {
-    type Histogram = unsafe extern "C" fn(
-        CUdeviceptr,
-        *mut usize,
-        CUdeviceptr,
-        c_int,
-        CUdeviceptr,
-        CUstream,
-    ) -> c_int;
     let stream = bench.stream.clone();
     let n = c_int::try_from(data.len())?;
     // SAFETY: this is the signature in histogram.cu.
-    let histogram = unsafe { cub.get::<Histogram>("histogram") }?;
+    let histogram = unsafe { cub.get::<nvcc::Reduction>("histogram") }?;
     let call = |scratch, bytes: &mut usize, counts| {
         let (data, _in_use) = data.device_ptr(&stream);
         // SAFETY: there are `n` bytes of data. Either the scratch is null and nothing is
