@@ -14,6 +14,9 @@
 //! | `DEVICEEMU_CHECK` | `on`: a finding fails the next synchronisation; `warn`: print it and go on; `off` |
 //! | `DEVICEEMU_REPORT` | a file to which each finding is appended as a line of JSON |
 //! | `DEVICEEMU_BUDGET` | the steps without a block finishing that count as a hang; `2G` |
+//! | `DEVICEEMU_PROFILE` | `1`: as the process ends, print what each line of each kernel did, in counts |
+//! | `DEVICEEMU_PROFILE_REPORT` | a file to which each launch's counts are appended as a line of JSON |
+//! | `DEVICEEMU_TRACE` | a file to which each access of each warp is appended as a line of JSON |
 
 // In the order that work flows through them.
 mod driver;
@@ -30,6 +33,7 @@ mod exec;
 mod memory;
 
 mod check;
+mod profile;
 
 mod install;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{ensure, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{value_parser, Arg, ArgAction, ArgMatches, Command};
 
@@ -11,7 +11,8 @@ use crate::{out, units, Choice, Device, Variant};
 const ALL: &str = "all";
 const DEFAULT_SEED: u64 = 1;
 
-/// A chapter's command line: `--device` and `--json`, and then only the flags that it asks for.
+/// A chapter's command line: `--device`, `--json` and `--profile`, and then only the flags that it
+/// asks for.
 #[derive(Debug)]
 #[must_use]
 pub struct Cli(Command);
@@ -34,6 +35,10 @@ impl Cli {
         )
         .arg(device)
         .switch("json", "Print one JSON object and nothing else")
+        .switch(
+            "profile",
+            "Run on the emulator, and count what each line of each kernel does",
+        )
     }
 
     /// Offers `--variant NAME|all`.
@@ -159,12 +164,21 @@ fn number(name: &'static str, help: impl Into<String>) -> Arg {
 pub struct Args(ArgMatches);
 
 impl Args {
-    /// Opens the device that `--device` names.
+    /// Opens the device that `--device` names, or the emulator for `--profile`.
     pub fn open_device(&self) -> Result<Device> {
-        Device::open(
-            self.get::<String>("device")
-                .map_or(Ok(Choice::Auto), |name| name.parse())?,
-        )
+        let choice = self
+            .get::<String>("device")
+            .map_or(Ok(Choice::Auto), |name| name.parse())?;
+        if !self.switch("profile") {
+            return Device::open(choice);
+        }
+        ensure!(
+            choice != Choice::Gpu,
+            "--profile counts on the emulator, so leave out `--device gpu`; \
+             to profile a GPU, run the program under Nsight Compute (`ncu`)"
+        );
+        std::env::set_var("DEVICEEMU_PROFILE", "1");
+        Device::open(Choice::Emu)
     }
 
     /// The variants to run: by default, the whole ladder.

@@ -112,6 +112,7 @@ impl Program {
                 self.refuses(&[flag, value], words);
             }
         }
+        self.check_profile(small);
         let (reader, writer) = std::io::pipe().expect("a pipe");
         drop(reader);
         let output = run(self.command(small).stdout(writer));
@@ -121,6 +122,24 @@ impl Program {
             "",
             "a closed pipe is no error"
         );
+    }
+
+    /// `--profile` chooses the emulator, keeps to standard error, and refuses a GPU.
+    fn check_profile(&self, small: &[&str]) {
+        let profiled = |more: &[&str]| {
+            let mut command = Command::new(self.path());
+            let folder = std::env::temp_dir();
+            command.args(small).args(more).current_dir(folder);
+            run(command.arg("--profile").stdin(Stdio::null()))
+        };
+        let output = profiled(&["--json"]);
+        assert_eq!(verified(&output)["device"]["emulated"], true);
+        let listing = String::from_utf8_lossy(&output.stderr);
+        assert!(listing.contains("of 32 lanes active"), "{listing}");
+
+        let refused = profiled(&["--device", "gpu"]);
+        let message = String::from_utf8_lossy(&refused.stderr);
+        assert!(!refused.status.success() && message.contains("--device gpu"));
     }
 }
 

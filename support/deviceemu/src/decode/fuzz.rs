@@ -52,6 +52,8 @@ fn run(program: &Program, kernel: usize) {
         checks: Checks::On,
         budget: 20_000,
         footprints: true,
+        counting: true,
+        trace: Some(&|_, _| {}),
     };
     Grid::new(launch, 1).work().findings.finish();
 }

@@ -85,6 +85,8 @@ pub enum Special {
 pub struct Block {
     pub ops: Vec<Op>,
     pub exit: Exit,
+    /// The PTX instructions that it was made from.
+    pub instructions: Vec<Site>,
     /// The site of the exit.
     pub site: Site,
     /// What running it takes from the budget.

@@ -20,10 +20,26 @@ pub struct Place {
     pub ptx_text: String,
 }
 
+/// A line of a source file, or of the PTX if there is no file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceLine {
+    pub file: Option<Arc<str>>,
+    pub number: u32,
+}
+
+impl SourceLine {
+    /// What the compiler has moved or merged so far that it names no line.
+    pub const NONE: Self = Self { file: None, number: 0 };
+
+    fn of(source: Option<&Source>, ptx_line: u32) -> Self {
+        Self { file: source.map(|source| source.file.clone()), number: source.map_or(ptx_line, |source| source.line) }
+    }
+}
+
 impl Place {
     /// What two places on the same line share.
-    pub fn line(&self) -> (Option<Arc<str>>, u32) {
-        self.source.as_ref().map_or((None, self.ptx_line), |source| (Some(source.file.clone()), source.line))
+    pub fn line(&self) -> SourceLine {
+        SourceLine::of(self.source.as_ref(), self.ptx_line)
     }
 }
 
@@ -59,6 +75,19 @@ impl Sites {
         }
         self.sites.push((line, location));
         Ok(self.sites.len() as Site - 1)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that a profile charges it to.
+    pub fn line(&self, site: Site) -> SourceLine {
+        let (ptx_line, location) = self.sites[site as usize];
+        match location.map(|index| self.sources[index].as_ref()) {
+            Some(None) => SourceLine::NONE,
+            source => SourceLine::of(source.flatten(), ptx_line),
+        }
     }
 
     pub fn place(&self, site: Site) -> Place {

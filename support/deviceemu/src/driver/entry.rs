@@ -3,8 +3,8 @@
 #![allow(non_snake_case)]
 
 use super::copy::Copy2D;
+use super::files::say;
 use super::pointer::{HostFunction, In, Out, Text};
-use super::report::say;
 use super::state::{init, Session};
 use super::status::{self, Result, Status};
 use super::texture::{ArrayShape, Resource, Sampler};

@@ -1,9 +1,9 @@
 //! `cuLaunchKernel`: checking a launch, and later running it.
 
 use super::device::{BLOCK_SIDES, BLOCK_THREADS, GRID_SIDES, MULTIPROCESSORS};
+use super::files::say;
 use super::kernel::{Code, Kernel};
 use super::pointer::In;
-use super::report::say;
 use super::run::Work;
 use super::state::{Driver, Session};
 use super::status::{Result, Status};
@@ -11,6 +11,7 @@ use crate::check::{Checks, Footprint};
 use crate::decode::Function;
 use crate::exec::{Failure, Grid, Launch, Outcome};
 use crate::memory::{Allocation, Bytes};
+use crate::profile::Event;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -107,7 +108,7 @@ impl Driver {
     /// Runs it on every core, reports what was found, and returns what it touched.
     pub fn run_launch(&mut self, queued: &QueuedLaunch) -> Vec<Footprint> {
         let (owner, name) = (queued.code.owner, &queued.code.function().name);
-        let Outcome { findings, failure, printed, asserted, footprints } = self.execute(queued);
+        let Outcome { findings, failure, printed, asserted, footprints, .. } = self.execute(queued);
         let in_order = |mut texts: Vec<(u64, Vec<u8>)>| {
             texts.sort_by_key(|(block, _)| *block);
             texts.into_iter().flat_map(|(_, text)| text)
@@ -133,6 +134,7 @@ impl Driver {
     fn execute(&self, queued: &QueuedLaunch) -> Outcome {
         let QueuedLaunch { ref code, grid, block, dynamic_shared, ref parameters } = *queued;
         let peers = &self.objects.contexts[&code.owner.context].peers;
+        let trace = |block, event: Event| self.profiler.event(&code.program.sites, block, event);
         let launch = Launch {
             program: &code.program,
             kernel: code.index,
@@ -152,9 +154,12 @@ impl Driver {
             checks: self.settings.checks,
             budget: self.settings.budget,
             footprints: self.settings.checks != Checks::Off && self.queue.may_overlap(),
+            counting: self.profiler.counts(),
+            trace: self.profiler.traces().then_some(&trace),
         };
+        self.profiler.begin(&launch);
         let grid = Grid::new(launch, self.settings.cores);
-        std::thread::scope(|scope| {
+        let mut outcome = std::thread::scope(|scope| {
             // If the system will not start a thread, the others take its share.
             let helpers: Vec<_> = (1..grid.workers)
                 .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, || grid.work()).ok())
@@ -164,6 +169,8 @@ impl Driver {
                 outcome.merge(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
             outcome
-        })
+        });
+        self.profiler.end(&grid.launch, std::mem::take(&mut outcome.profile), !grid.was_stopped());
+        outcome
     }
 }

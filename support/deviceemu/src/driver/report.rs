@@ -1,34 +1,13 @@
 //! Shows a finding as rustc shows an error, and appends it to `DEVICEEMU_REPORT`.
 
+use super::files::{read_source, say, Log};
 use crate::check::{Finding, Side};
 use crate::decode::{Place, Source};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{json, Value};
 use std::collections::{BTreeMap, HashSet};
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-/// The most of a source file that is read to show a line of it.
-const LARGEST_SOURCE: u64 = 16 << 20;
-
-/// Writes to standard error. If that is closed there is nobody to tell.
-pub fn say(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-/// Finds a file that PTX names, perhaps relative to the root of some project.
-fn read_source(file: &str) -> Option<String> {
-    let starts = [
-        std::env::current_dir().ok(),
-        std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
-        std::env::current_exe().ok(),
-    ];
-    let mut paths = starts.iter().flatten().flat_map(|start| start.ancestors()).map(|folder| folder.join(file));
-    let path =
-        paths.find(|path| path.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_SOURCE))?;
-    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
-}
 
 /// The bytes of `text` that hold the code of a source line, without indentation or comment.
 fn code_span(text: &str, line: u32) -> Option<Range<usize>> {
@@ -59,15 +38,19 @@ fn returns_between(branch: &Side, meeting: &Side) -> Option<bool> {
     Some(false)
 }
 
-#[derive(Default)]
 pub struct Reporter {
     /// A mistake that every launch of a loop makes is told once.
     told: HashSet<String>,
+    log: Option<Log>,
 }
 
 impl Reporter {
+    pub fn new() -> Self {
+        Self { told: HashSet::new(), log: Log::named_by("DEVICEEMU_REPORT") }
+    }
+
     /// Returns whether it is a mistake after all.
-    pub fn report(&mut self, finding: &Finding, kernel: &str, fatal: bool, file: Option<&Path>) -> bool {
+    pub fn report(&mut self, finding: &Finding, kernel: &str, fatal: bool) -> bool {
         if let Some((stands_unread, branch)) = finding.stands_unread.zip(finding.other.as_ref()) {
             if !returns_between(branch, &finding.side).map_or(stands_unread, |returns| !returns) {
                 return false;
@@ -75,16 +58,9 @@ impl Reporter {
         }
         if fatal || self.told.insert(format!("{kernel} {:?} {:?}", finding.kind, finding.lines())) {
             say(&render(finding, kernel, fatal));
-            if let Some(path) = file {
-                let line = format!("{}\n", as_json(finding, kernel));
-                let appended = std::fs::File::options()
-                    .create(true)
-                    .append(true)
-                    .open(path)
-                    .and_then(|mut file| file.write_all(line.as_bytes()));
-                appended.unwrap_or_else(|error| {
-                    say(&format!("deviceemu: cannot append to DEVICEEMU_REPORT, {}: {error}\n", path.display()))
-                });
+            if let Some(log) = &mut self.log {
+                log.push(&as_json(finding, kernel));
+                log.flush();
             }
         }
         true

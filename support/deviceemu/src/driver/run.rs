@@ -112,7 +112,7 @@ impl Driver {
     /// Reports a finding, and makes it fail the next synchronisation if it should.
     pub fn found(&mut self, finding: &Finding, kernel: &str, owner: Owner) {
         let fatal = self.settings.checks != Checks::Warn || finding.ended_launch;
-        if !self.reporter.report(finding, kernel, fatal, self.settings.report.as_deref()) || !fatal {
+        if !self.reporter.report(finding, kernel, fatal) || !fatal {
             return;
         }
         let device = &mut self.devices[owner.device].fault;

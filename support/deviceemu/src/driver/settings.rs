@@ -1,14 +1,14 @@
-//! The `DEVICEEMU_` variables, which are read once, by `cuInit`.
+//! The `DEVICEEMU_` variables, which are read once, by `cuInit`. Those that name a file are
+//! read by [`super::files::Log`].
 
 use super::status::{Result, Status};
 use crate::check::Checks;
-use std::path::PathBuf;
 
 pub struct Settings {
     pub devices: u64,
     pub memory: u64,
     pub checks: Checks,
-    pub report: Option<PathBuf>,
+    pub profile: bool,
     pub budget: u64,
     pub cores: usize,
 }
@@ -43,7 +43,9 @@ impl Settings {
                 "off" => Some(Checks::Off),
                 _ => None,
             })?,
-            report: std::env::var_os("DEVICEEMU_REPORT").filter(|path| !path.is_empty()).map(PathBuf::from),
+            profile: variable("DEVICEEMU_PROFILE", "1 or 0", false, |text| {
+                matches!(text, "0" | "1").then(|| text == "1")
+            })?,
             cores: std::thread::available_parallelism().map_or(1, usize::from),
         };
         if settings.devices == 0 {

@@ -5,6 +5,7 @@ use super::device::Device;
 use super::event::Event;
 use super::kernel::Kernel;
 use super::module::Module;
+use super::profiler::Profiler;
 use super::report::Reporter;
 use super::run::Work;
 use super::settings::Settings;
@@ -30,6 +31,7 @@ pub struct Driver {
     pub queue: Queue<Work>,
     pub history: History,
     pub reporter: Reporter,
+    pub profiler: Profiler,
     /// What kernels have printed since the last synchronisation.
     pub printed: Vec<u8>,
 }
@@ -58,11 +60,22 @@ pub fn init(flags: u32) -> Result {
     Status::InvalidValue.unless(flags == 0)?;
     if DRIVER.get().is_none() {
         let settings = Settings::from_environment()?;
-        let (mut objects, memory, freeing, queue, history, reporter, printed): (Objects, _, _, _, _, _, _) =
-            Default::default();
+        let (mut objects, memory, freeing, queue, history, printed): (Objects, _, _, _, _, _) = Default::default();
+        let (reporter, profiler) = (Reporter::new(), Profiler::new(&settings));
         let devices = (0..settings.devices).map(|_| Device::new(objects.new_handle())).collect();
         DRIVER.get_or_init(|| {
-            Mutex::new(Driver { settings, devices, objects, memory, freeing, queue, history, reporter, printed })
+            Mutex::new(Driver {
+                settings,
+                devices,
+                objects,
+                memory,
+                freeing,
+                queue,
+                history,
+                reporter,
+                profiler,
+                printed,
+            })
         });
     }
     Ok(())

@@ -53,8 +53,9 @@ impl Step<'_, '_> {
         self.access_inline(access, mask)
     }
 
+    /// Each lane's generic address.
     #[inline(always)]
-    fn access_inline(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
+    pub fn addresses(&mut self, access: &Access, mask: Mask) -> [u64; LANES] {
         let mut addresses = self.registers().read(access.base);
         let first = addresses[mask.trailing_zeros() as usize % LANES];
         let (window, kept) = match access.space {
@@ -64,7 +65,13 @@ impl Step<'_, '_> {
             _ => (0, u64::MAX),
         };
         addresses.iter_mut().for_each(|address| *address = window | address.wrapping_add_signed(access.offset) & kept);
+        addresses
+    }
 
+    #[inline(always)]
+    fn access_inline(&mut self, access: &Access, mask: Mask) -> Result<(), Stop> {
+        let mut addresses = self.addresses(access, mask);
+        let first = addresses[mask.trailing_zeros() as usize % LANES];
         let (site, ty, strong) = (access.site, access.ty, access.strength != Strength::Plain);
         let request = |class, elements: usize| Request::new(site, elements * ty.bytes() as usize, class);
         match &access.action {

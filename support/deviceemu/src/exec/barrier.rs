@@ -7,6 +7,7 @@ use super::step::Step;
 use super::warp::{Path, Waiter};
 use crate::check::{Finding, Kind};
 use crate::decode::{Barrier, Exit, Tally};
+use crate::profile::Event;
 
 /// The threads that have reached one barrier.
 pub struct Gathering {
@@ -78,6 +79,15 @@ impl Block {
                 self.common.order.warps_barrier(super::registers::mask_of(|warp| gathering.arrived[warp] != 0));
             }
             self.common.shared.iter().flatten().for_each(|shared| shared.buffer.written.settle());
+        }
+        if let Some(trace) = worker.launch.trace {
+            let first = self.warps.iter().find_map(|warp| {
+                let waiter = warp.waiting.iter().find(|waiter| waiter.barrier == Some(gathering.number))?;
+                Some((warp.index as usize, waiter.path))
+            });
+            if let Some((warp, path)) = first {
+                trace(self.common.index, Event::Barrier(self.step(worker, warp).code(path).site));
+            }
         }
         for index in 0..self.warps.len() {
             let step = self.step(worker, index);

@@ -54,11 +54,8 @@ impl Step<'_, '_> {
         if allocation.base == memory::PARAMETER_WINDOW {
             return format!("the kernel's parameters ({})", bytes(allocation.len()));
         }
-        let parameters = &self.launch.program.functions[self.launch.kernel].parameters;
-        let word =
-            self.launch.pointers().find(|(_, target)| target.base == allocation.base).map(|(word, _)| word as u32);
-        match word.and_then(|word| parameters.iter().rposition(|span| span.offset <= word * 8)) {
-            Some(index) => format!("{allocation}, the kernel's argument {}", index + 1),
+        match self.launch.argument_number(allocation) {
+            Some(number) => format!("{allocation}, the kernel's argument {number}"),
             None => allocation.to_string(),
         }
     }

@@ -7,6 +7,7 @@ use crate::check::detour::{Edge, Route};
 use crate::check::{Checks, Findings, Footprint, Handoffs, Shadow};
 use crate::decode::{Needs, Program};
 use crate::memory::{AddressSpace, Allocation, Stray, Texture};
+use crate::profile::{Counters, Profile, Trace};
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -35,9 +36,16 @@ pub struct Launch<'a> {
     pub budget: u64,
     /// Whether to fill [`Outcome::footprints`].
     pub footprints: bool,
+    /// Whether to fill [`Outcome::profile`], as a trace needs too.
+    pub counting: bool,
+    pub trace: Option<&'a Trace<'a>>,
 }
 
 impl Launch<'_> {
+    pub fn name(&self) -> &str {
+        &self.program.functions[self.kernel].name
+    }
+
     pub fn blocks(&self) -> u64 {
         self.grid.iter().map(|&side| u64::from(side)).product()
     }
@@ -64,6 +72,13 @@ impl Launch<'_> {
             }
         })
     }
+
+    /// The first argument that points into `allocation`, counting from 1.
+    pub fn argument_number(&self, allocation: &Allocation) -> Option<usize> {
+        let (word, _) = self.pointers().find(|(_, target)| target.base == allocation.base)?;
+        let parameters = &self.program.functions[self.kernel].parameters;
+        parameters.iter().rposition(|span| span.offset as usize <= word * 8).map(|index| index + 1)
+    }
 }
 
 /// Why a launch failed, other than by a finding.
@@ -86,6 +101,7 @@ pub struct Outcome {
     pub printed: Vec<(u64, Vec<u8>)>,
     pub asserted: Vec<(u64, Vec<u8>)>,
     pub footprints: Vec<Footprint>,
+    pub profile: Profile,
 }
 
 impl Outcome {
@@ -95,6 +111,7 @@ impl Outcome {
         self.printed.extend(other.printed);
         self.asserted.extend(other.asserted);
         self.footprints.extend(other.footprints);
+        self.profile.merge(other.profile);
     }
 }
 
@@ -124,6 +141,7 @@ pub struct Worker<'a> {
     pub stored: [u32; LANES],
     pub handoffs: Handoffs,
     pub routes: HashMap<(Edge, u32), Route>,
+    pub counters: Counters,
     pub printed_bytes: usize,
     pub steps: u64,
     /// How many blocks had finished, and `steps`, when that number was last seen to change.
@@ -133,15 +151,16 @@ pub struct Worker<'a> {
 
 impl<'a> Grid<'a> {
     pub fn new(launch: Launch<'a>, cores: usize) -> Self {
-        // Which thread wins a lock decides what is ordered. With one worker, every run agrees.
-        let workers = if launch.follows_handoffs() { 1 } else { launch.blocks().min(cores as u64) as usize };
+        // Which thread wins a lock decides what is ordered. With one worker, every run agrees, and every trace.
+        let alone = launch.follows_handoffs() || launch.trace.is_some();
+        let workers = if alone { 1 } else { launch.blocks().min(cores as u64) as usize };
         let (started, finished, stopped, shadows) = Default::default();
         Self { launch, workers, started, finished, stopped, shadows }
     }
 
     /// Runs blocks until none is left. [`Grid::workers`] threads may call this at once.
     pub fn work(&'a self) -> Outcome {
-        let (outcome, regions, region_numbers, groups, handoffs, routes) = Default::default();
+        let (outcome, regions, region_numbers, groups, handoffs, routes, counters) = Default::default();
         let mut worker = Worker {
             grid: self,
             launch: &self.launch,
@@ -154,6 +173,7 @@ impl<'a> Grid<'a> {
             groups,
             handoffs,
             routes,
+            counters,
             printed_bytes: 0,
             steps: 0,
             last_progress: (0, 0),
@@ -164,7 +184,12 @@ impl<'a> Grid<'a> {
         }
         let program = self.launch.program;
         worker.outcome.footprints = worker.regions.into_iter().flat_map(|region| region.finish(program)).collect();
+        worker.outcome.profile = worker.counters.by_line(program);
         worker.outcome
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
     }
 }
 
@@ -223,7 +248,7 @@ impl Worker<'_> {
 
     /// Whether the budget is spent. It is an error if another worker has stopped the launch.
     pub fn is_over_budget(&mut self) -> Result<bool, Stop> {
-        if self.grid.stopped.load(Relaxed) {
+        if self.grid.was_stopped() {
             return Err(Stop);
         }
         let finished = self.grid.finished.load(Relaxed);

@@ -16,7 +16,8 @@ pub struct Region<'a> {
     /// `None` while nothing is thought to write it, since reads alone cannot race.
     pub shadow: Option<Arc<Shadow>>,
     pub touched: BTreeMap<(Site, Class), Ranges>,
-    read_only: bool,
+    /// Constant memory, or the kernel's parameters.
+    pub read_only: bool,
 }
 
 impl Region<'_> {

@@ -15,6 +15,7 @@ mod format;
 mod grid;
 mod locate;
 mod observe;
+mod record;
 mod registers;
 mod sample;
 mod step;

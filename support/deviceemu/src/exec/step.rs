@@ -45,12 +45,16 @@ impl<'a> Step<'_, 'a> {
         let (end, mut turn) = (self.worker.steps + TURN, Turn::Spun);
         self.warp.polled = false;
         while let Some((path, horizon)) = self.warp.next_path() {
-            if self.follow(path, horizon, end)? == Turn::Worked {
+            let follow = if self.launch.counting { Self::follow::<true> } else { Self::follow::<false> };
+            if follow(self, path, horizon, end)? == Turn::Worked {
                 turn = Turn::Worked;
             }
             if self.worker.steps >= end {
                 break;
             }
+        }
+        if self.warp.live == 0 {
+            self.record_end_of_warp();
         }
         if self.warp.ready.iter().all(|path| path.parked) {
             self.warp.ready.iter_mut().for_each(|path| path.parked = false);
@@ -59,19 +63,22 @@ impl<'a> Step<'_, 'a> {
     }
 
     /// Runs one path until it reaches `horizon`, has to wait, or the turn ends.
-    fn follow(&mut self, path: Path, mut horizon: u32, end: u64) -> Result<Turn, Stop> {
+    fn follow<const COUNTING: bool>(&mut self, path: Path, mut horizon: u32, end: u64) -> Result<Turn, Stop> {
         let Path { frame, block: mut at, mut mask, .. } = path;
         self.frame = frame;
         let (function, checking) = (self.function(frame), self.launch.checking());
         loop {
             let block = &function.blocks[at as usize];
             self.worker.steps += u64::from(block.cost);
+            if COUNTING {
+                self.record_block(at, mask);
+            }
             let mut registers = self.registers();
             for op in &block.ops {
                 if let Op::Compute(compute) = op {
                     compute(registers, mask);
                 } else {
-                    self.operate(op, mask)?;
+                    if COUNTING { self.operate_and_record(op, mask) } else { self.operate(op, mask) }?;
                     registers = self.registers();
                 }
             }
@@ -114,7 +121,7 @@ impl<'a> Step<'_, 'a> {
     }
 
     #[inline(never)]
-    fn operate(&mut self, op: &Op, mask: Mask) -> Result<(), Stop> {
+    pub fn operate(&mut self, op: &Op, mask: Mask) -> Result<(), Stop> {
         match op {
             Op::Compute(compute) => compute(self.registers(), mask),
             Op::Access(access) => self.access(access, mask)?,

@@ -5,6 +5,7 @@ use super::registers::{Mask, Registers, LANES};
 use crate::check::detour::Edge;
 use crate::decode::{Preset, Site, Special};
 use crate::memory::{compartment_base, Bytes, POISON};
+use crate::profile::Activity;
 
 /// Lanes that are at the same block of the same call.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +56,8 @@ pub struct Warp {
     polls_since: u32,
     /// It has repeated a poll with no write between.
     pub spinning: bool,
+    /// Kept only for a trace.
+    pub activity: Option<Box<Activity>>,
     /// Each lane's x, y and z in its block.
     threads: [[u32; LANES]; 3],
 }

@@ -34,11 +34,11 @@ pub fn isolate(label: &str, vars: &[(&str, &str)], body: impl FnOnce()) -> Optio
     let folder = tempfile::tempdir().unwrap();
     let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
     let mut command = Command::new(env::current_exe().unwrap());
-    for setting in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "REPORT"] {
+    for setting in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "REPORT", "PROFILE", "PROFILE_REPORT", "TRACE"] {
         command.env_remove(format!("DEVICEEMU_{setting}"));
     }
     let mut child = command
-        .args([thread::current().name().unwrap(), "--exact", "--nocapture"])
+        .args([thread::current().name().unwrap(), "--exact", "--nocapture", "--include-ignored"])
         .env(PART, label)
         .envs(vars.iter().copied())
         .stdin(Stdio::null())

@@ -1,4 +1,4 @@
-//! What the emulator finds, what it leaves alone, and how it says so.
+//! What the emulator finds, what it leaves alone, what it counts, and how it says so.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -6,10 +6,13 @@ mod correct;
 mod device;
 mod kernels;
 mod mistakes;
+mod nsight;
 mod outcome;
 mod pointers;
+mod profile;
 mod reports;
 mod robustness;
 mod settings;
 mod streams;
+mod trace;
 mod visibility;

@@ -16,10 +16,15 @@ pub struct Outcome {
 
 /// Runs `program` with these variables set. See [`isolate`] for `label`, and for `None`.
 pub fn observe(label: &str, vars: &[(&str, &str)], program: impl FnOnce()) -> Option<Outcome> {
+    observe_log("DEVICEEMU_REPORT", label, vars, program)
+}
+
+/// The same, with the lines of the file that `variable` names in place of the findings.
+fn observe_log(variable: &str, label: &str, vars: &[(&str, &str)], program: impl FnOnce()) -> Option<Outcome> {
     // A child leaves by `exit`, so it would never delete a file of its own.
     let report = std::env::var_os(PART).is_none().then(|| tempfile::NamedTempFile::new().unwrap());
     let path = report.as_ref().map_or("", |file| file.path().to_str().unwrap());
-    let child = isolate(label, &[&[("DEVICEEMU_REPORT", path)], vars].concat(), || {
+    let child = isolate(label, &[&[(variable, path)], vars].concat(), || {
         deviceemu::install().unwrap();
         program();
     })?;
@@ -33,6 +38,14 @@ pub fn run(vars: &[(&str, &str)], program: impl FnOnce()) -> Outcome {
     let outcome = observe("only", vars, program).unwrap();
     assert!(outcome.success, "{}", outcome.stderr);
     outcome
+}
+
+/// Runs a program, whose own assertions must hold, and returns the lines of the file that
+/// `variable` names.
+pub fn logged(variable: &str, label: &str, vars: &[(&str, &str)], program: impl FnOnce()) -> Option<Vec<Value>> {
+    let outcome = observe_log(variable, label, vars, program)?;
+    assert!(outcome.success, "{}", outcome.stderr);
+    Some(outcome.findings)
 }
 
 /// The line of a finding, and of its other side if it has one.

@@ -106,7 +106,7 @@ fn the_same_loop_fits_the_default_budget() {
 
 #[test]
 fn nonsense_is_refused_by_name() {
-    for name in ["DEVICEEMU_CHECK", "DEVICEEMU_DEVICES", "DEVICEEMU_MEMORY", "DEVICEEMU_BUDGET"] {
+    for name in ["DEVICEEMU_CHECK", "DEVICEEMU_DEVICES", "DEVICEEMU_MEMORY", "DEVICEEMU_BUDGET", "DEVICEEMU_PROFILE"] {
         let child = crate::common::isolate(name, &[(name, "plenty")], || match deviceemu::install() {
             Ok(()) => assert!(CudaContext::new(0).is_err()),
             Err(error) => eprintln!("{error}"),

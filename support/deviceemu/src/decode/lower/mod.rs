@@ -73,6 +73,7 @@ impl<'b, 'a> Lowering<'b, 'a> {
         let block = Block {
             ops: Vec::new(),
             exit: Exit::Trap,
+            instructions: Vec::new(),
             site,
             cost: 1,
             reads_merged_value: false,
@@ -118,6 +119,10 @@ impl<'b, 'a> Lowering<'b, 'a> {
     /// A guard becomes a branch round the instruction.
     fn guarded(&mut self) -> Result<()> {
         let line = self.line();
+        // Fusing may have made several lines of one instruction.
+        if line.name() != LABEL && self.block().instructions.last() != Some(&line.site) {
+            self.block().instructions.push(line.site);
+        }
         let Some(guard) = &line.guard else { return self.instruction() };
         let (condition, negated) = match *guard {
             Arg::Not(register) => (self.source(&Arg::Register(register), ptx::Type::PRED)?, true),

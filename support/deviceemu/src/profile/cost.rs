@@ -1,0 +1,145 @@
+//! What one request asks of a GPU's memory, worked out from its lanes' addresses alone.
+
+use super::{Memory, Traffic, Verb};
+use crate::exec::{lanes, Mask, LANES};
+use std::ops::AddAssign;
+
+const SECTOR_BYTES: u64 = 32;
+const BANKS: usize = 32;
+const BANK_BYTES: usize = 4;
+
+/// Of one request, or summed over many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub requests: u64,
+    pub lanes: u64,
+    pub bytes: u64,
+    /// Global memory: the sectors touched, and the fewest that could hold the same bytes.
+    pub sectors: u64,
+    pub fewest_sectors: u64,
+    /// Shared and constant memory: the turns that it takes to serve every lane.
+    pub passes: u64,
+    /// Shared memory: the passes that are only there because lanes want different words of a bank.
+    pub conflicts: u64,
+    /// Atomics: the lanes whose address another lane has first.
+    pub collisions: u64,
+}
+
+impl Cost {
+    /// Each lane of `mask` accesses `size` bytes, at an address that is a multiple of `size`.
+    pub fn of(Traffic(memory, verb): Traffic, size: usize, addresses: &[u64; LANES], mask: Mask) -> Self {
+        let active = u64::from(mask.count_ones());
+        let places = || Distinct::of(addresses, mask, 1).len as u64;
+        let mut cost = Self { requests: 1, lanes: active, bytes: active * size as u64, ..Self::default() };
+        match memory {
+            Memory::Global => {
+                cost.sectors = Distinct::of(addresses, mask, SECTOR_BYTES).len as u64;
+                cost.fewest_sectors = (places() * size as u64).div_ceil(SECTOR_BYTES);
+            }
+            Memory::Shared => {
+                for passes in phases(size).map(|phase| passes(addresses, mask & phase)) {
+                    cost.passes += passes;
+                    cost.conflicts += passes.saturating_sub(1);
+                }
+            }
+            Memory::Constant => cost.passes = places(),
+            Memory::Local | Memory::Texture => {}
+        }
+        if verb == Verb::Atomic {
+            cost.collisions = active - places();
+        }
+        cost
+    }
+}
+
+/// The banks give 128 bytes a pass, so a warp is served whole up to 4 bytes a lane, by halves at
+/// 8, and by quarters at 16. Only lanes of the same phase can conflict.
+fn phases(size: usize) -> impl Iterator<Item = Mask> {
+    let width = (BANKS * BANK_BYTES / size).clamp(1, LANES);
+    (0..LANES).step_by(width).map(move |first| Mask::MAX >> (LANES - width) << first)
+}
+
+/// The most words that any bank is asked for. Wide accesses are aligned, so two that share any
+/// bank share their first.
+fn passes(addresses: &[u64; LANES], mask: Mask) -> u64 {
+    let (words, mut wanted) = (Distinct::of(addresses, mask, BANK_BYTES as u64), [0; BANKS]);
+    words.values[..words.len].iter().for_each(|&word| wanted[word as usize % BANKS] += 1);
+    wanted.into_iter().max().unwrap_or(0)
+}
+
+/// The different units of memory that some lanes' addresses are in.
+struct Distinct {
+    values: [u64; LANES],
+    len: usize,
+}
+
+impl Distinct {
+    #[inline(always)]
+    fn of(addresses: &[u64; LANES], mask: Mask, unit: u64) -> Self {
+        let (mut values, mut len) = ([0; LANES], 0);
+        for value in lanes(mask).map(|lane| addresses[lane] / unit) {
+            if !values[..len].contains(&value) {
+                values[len] = value;
+                len += 1;
+            }
+        }
+        Self { values, len }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.lanes += other.lanes;
+        self.bytes += other.bytes;
+        self.sectors += other.sectors;
+        self.fewest_sectors += other.fewest_sectors;
+        self.passes += other.passes;
+        self.conflicts += other.conflicts;
+        self.collisions += other.collisions;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use std::collections::BTreeSet;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        /// The definitions again, slowly, over every byte that each lane touches.
+        #[test]
+        fn counts_agree_with_a_count_of_every_byte(
+            size in prop::sample::select(vec![1, 2, 4, 8, 16]),
+            span in 1..400u64,
+            indices: [u64; LANES],
+            mask in 1..=Mask::MAX,
+        ) {
+            let addresses = indices.map(|index| index % span * size);
+            let units = |mask, unit| -> BTreeSet<u64> {
+                lanes(mask).flat_map(|lane| addresses[lane]..addresses[lane] + size).map(|byte| byte / unit).collect()
+            };
+            let global = Cost::of(Traffic(Memory::Global, Verb::Atomic), size as usize, &addresses, mask);
+            prop_assert_eq!(global.sectors, units(mask, 32).len() as u64);
+            prop_assert_eq!(global.fewest_sectors, units(mask, 1).len().div_ceil(32) as u64);
+            let repeats = lanes(mask).filter(|&b| lanes(mask).any(|a| a < b && addresses[a] == addresses[b]));
+            prop_assert_eq!(global.collisions, repeats.count() as u64);
+
+            let groups: &[Mask] = match size {
+                8 => &[0xFFFF, 0xFFFF_0000],
+                16 => &[0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000],
+                _ => &[Mask::MAX],
+            };
+            let busiest = |group: &Mask| {
+                let words = units(mask & group, 4);
+                (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count() as u64).max().unwrap()
+            };
+            let shared = Cost::of(Traffic(Memory::Shared, Verb::Load), size as usize, &addresses, mask);
+            prop_assert_eq!(shared.passes, groups.iter().map(busiest).sum::<u64>());
+            let served = groups.iter().filter(|&group| mask & group != 0).count() as u64;
+            prop_assert_eq!(shared.conflicts, shared.passes - served);
+        }
+    }
+}
