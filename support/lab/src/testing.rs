@@ -128,9 +128,8 @@ impl Program {
     fn check_profile(&self, small: &[&str]) {
         let profiled = |more: &[&str]| {
             let mut command = Command::new(self.path());
-            let folder = std::env::temp_dir();
-            command.args(small).args(more).current_dir(folder);
-            run(command.arg("--profile").stdin(Stdio::null()))
+            command.args(small).args(more).arg("--profile");
+            run(command.stdin(Stdio::null()))
         };
         let output = profiled(&["--json"]);
         assert_eq!(verified(&output)["device"]["emulated"], true);

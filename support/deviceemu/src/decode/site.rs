@@ -28,7 +28,7 @@ pub struct SourceLine {
 }
 
 impl SourceLine {
-    /// What the compiler has moved or merged so far that it names no line.
+    /// Code from the toolkit's headers that was not inlined into a line of the reader's.
     pub const NONE: Self = Self { file: None, number: 0 };
 
     fn of(source: Option<&Source>, ptx_line: u32) -> Self {

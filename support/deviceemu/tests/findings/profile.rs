@@ -102,7 +102,7 @@ fn the_listing_sums_a_kernels_launches_and_leaves_stdout_alone() {
         outcome.assert_says(text);
     }
     assert_eq!(outcome.stderr.matches("profile of").count(), 5);
-    assert!(outcome.stderr.contains("(on no one line") && !outcome.stderr.contains("-lineinfo"));
+    assert!(!outcome.stderr.contains("-lineinfo"));
     assert!(!outcome.stdout.contains("profile of"));
 }
 
@@ -114,6 +114,16 @@ fn without_line_information_the_listing_is_of_the_ptx() {
         device.run("fill", &[device.buffer(), 5]).unwrap();
     });
     ["-lineinfo", "st.global", "= global store: 2 requests"].iter().for_each(|text| outcome.assert_says(text));
+}
+
+#[test]
+fn the_toolkits_own_lines_are_counted_together() {
+    let moved = crate::device::HOST.ptx.replace("support/deviceemu/tests/kernels/", "/usr/local/cuda/include/");
+    let outcome = run(LISTING, || {
+        let device = Device::with(0, &moved);
+        device.run("fill", &[device.buffer(), 5]).unwrap();
+    });
+    ["(in the toolkit's headers)", "= global store: 2 requests"].iter().for_each(|text| outcome.assert_says(text));
 }
 
 #[test]

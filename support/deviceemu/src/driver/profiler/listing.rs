@@ -107,7 +107,7 @@ impl Totals {
                 text += &format!(" line  {:>width$}  lanes  {name}\n", "instructions");
             }
             let number = code.map_or("-".into(), |_| place.number.to_string());
-            let (Runs { warps, lanes }, code) = (line.instructions, code.unwrap_or("(on no one line)"));
+            let (Runs { warps, lanes }, code) = (line.instructions, code.unwrap_or("(in the toolkit's headers)"));
             let row = format!("{number:>5}  {:>width$}  {:>5}  {code}", grouped(warps), mean(lanes, warps));
             text += row.trim_end();
             text.push('\n');
