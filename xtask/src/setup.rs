@@ -11,12 +11,13 @@ use std::process::Command;
 /// The release that is fetched. Any of the same series will do if it is already installed.
 const MDBOOK: &str = "0.5.2";
 const MDBOOK_SERIES: &str = "mdbook v0.5.";
-const TYPESCRIPT: &str = "5.9.3";
+const TYPESCRIPT: &str = "typescript@5.9.3";
+const PLAYWRIGHT: [&str; 2] = ["playwright-core@1.64.1", "@types/node@20.19.43"];
 
 pub fn run(args: &[String]) -> Result<()> {
     let names: Vec<&str> = match args {
         [] => vec!["nvrtc"],
-        [all] if all == "all" => vec!["nvrtc", "mdbook", "tsc"],
+        [all] if all == "all" => vec!["nvrtc", "mdbook", "tsc", "playwright"],
         _ => args.iter().map(String::as_str).collect(),
     };
     for name in names {
@@ -24,7 +25,8 @@ pub fn run(args: &[String]) -> Result<()> {
             "nvrtc" => nvrtc().map(|_| nvrtc::library_folder(&root()))?,
             "mdbook" => mdbook()?,
             "tsc" => tsc()?,
-            _ => bail!("there is no tool `{name}`: choose nvrtc, mdbook, tsc or all"),
+            "playwright" => playwright()?,
+            _ => bail!("there is no tool `{name}`: choose nvrtc, mdbook, tsc, playwright or all"),
         };
         println!("{name} is ready: {}", shell::display(&place));
     }
@@ -112,18 +114,31 @@ pub fn mdbook() -> Result<PathBuf> {
 
 /// TypeScript's compiler, a script for `node`. It checks the types of the book's scripts.
 pub fn tsc() -> Result<PathBuf> {
-    let folder = root().join(format!(".tools/typescript-{TYPESCRIPT}"));
-    let script = folder.join("node_modules/typescript/bin/tsc");
-    if shell::version(Command::new("node").arg(&script)).is_none() {
-        eprintln!("fetching TypeScript {TYPESCRIPT} with npm");
+    let modules = npm("typescript", &[TYPESCRIPT])?;
+    Ok(modules.join("typescript/bin/tsc"))
+}
+
+/// A `node_modules` with Playwright, which drives a browser, and Node.js's types.
+pub fn playwright() -> Result<PathBuf> {
+    npm("playwright", &PLAYWRIGHT)
+}
+
+/// The `node_modules` of a folder in `.tools/` that has these packages.
+fn npm(folder: &str, packages: &[&str]) -> Result<PathBuf> {
+    shell::version(&mut Command::new("node")).context("there is no Node.js")?;
+    let folder = root().join(".tools").join(folder);
+    // Written last, so that an interrupted download does not look like an installed one.
+    let (receipt, list) = (folder.join("fetched.txt"), packages.join(" "));
+    if !fs::read_to_string(&receipt).is_ok_and(|fetched| fetched == list) {
+        eprintln!("fetching {list} with npm");
         shell::run(
             Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
                 .args(["install", "--loglevel=error", "--no-audit", "--no-fund"])
-                .arg(format!("typescript@{TYPESCRIPT}"))
+                .args(packages)
                 .arg("--prefix")
                 .arg(&folder),
-        )
-        .context("TypeScript needs Node.js and npm")?;
+        )?;
+        shell::write(&receipt, list)?;
     }
-    Ok(script)
+    Ok(folder.join("node_modules"))
 }

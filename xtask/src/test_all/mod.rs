@@ -1,5 +1,8 @@
 //! `cargo xtask test-all`: every check that needs no GPU.
 
+mod browser;
+mod links;
+
 use crate::shell::{self, cargo, root};
 use crate::{book, clients, compiler, install, kernels, setup};
 use anyhow::{ensure, Context, Result};
@@ -9,7 +12,7 @@ use std::time::Instant;
 
 type Step = (&'static str, fn() -> Result<()>);
 
-const STEPS: [Step; 11] = [
+const STEPS: [Step; 13] = [
     ("fmt", format),
     ("ptx", ptx),
     ("clippy", clippy),
@@ -17,11 +20,15 @@ const STEPS: [Step; 11] = [
     ("kernel-edits", kernel_edits),
     ("outputs", outputs),
     ("mdbook", build_book),
+    ("links", links),
     ("scripts", scripts),
+    ("browser", in_browser),
     ("install", installs),
     ("own-crate", own_crate),
     ("cudarc", cudarc_tests),
 ];
+
+const BUILT_BOOK: &str = "target/book";
 
 /// Marks an error as the lack of a tool, not a fault of the project.
 #[derive(Debug)]
@@ -118,7 +125,7 @@ fn outputs() -> Result<()> {
     book::run(&["--check".to_owned()])
 }
 
-/// Builds the book into `target/book`. mdBook exits 0 after most errors, so its log is read too.
+/// Builds the book into [`BUILT_BOOK`]. mdBook exits 0 after most errors, so its log is read too.
 pub fn build_book() -> Result<()> {
     let mut mdbook = Command::new(setup::mdbook().context(Skipped("no mdBook"))?);
     mdbook.arg("build").current_dir(root());
@@ -131,9 +138,29 @@ pub fn build_book() -> Result<()> {
     Ok(())
 }
 
+fn links() -> Result<()> {
+    build_book()?;
+    links::check(&root(), &root().join(BUILT_BOOK))
+}
+
 fn scripts() -> Result<()> {
     let tsc = setup::tsc().context(Skipped("no TypeScript"))?;
-    shell::run((Command::new("node").arg(tsc).arg("--project")).arg(root().join("book")))
+    let check = |folder| {
+        shell::run((Command::new("node").arg(&tsc).arg("--project")).arg(root().join(folder)))
+    };
+    check("book")?;
+    setup::playwright().context(Skipped("no Playwright"))?;
+    check(browser::SCRIPTS)
+}
+
+fn in_browser() -> Result<()> {
+    let tools = browser::Tools {
+        browser: browser::find()?.context(Skipped(browser::MISSING))?,
+        modules: setup::playwright().context(Skipped("no Playwright"))?,
+        mdbook: setup::mdbook().context(Skipped("no mdBook"))?,
+    };
+    build_book()?;
+    browser::check(&tools, &root().join(BUILT_BOOK))
 }
 
 fn installs() -> Result<()> {

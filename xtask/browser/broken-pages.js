@@ -1,0 +1,103 @@
+// The pages for broken.test.js.
+"use strict";
+
+const LABEL = `<text x="20" y="30">word</text>`;
+const PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
+
+/** @type {(body: string, alt?: string) => string} */
+const svg = (body, alt = "A word") =>
+  `<svg role="img" aria-label="${alt}" viewBox="0 0 360 60" fill="currentColor">${body}</svg>`;
+
+/** @type {(body: string, alt?: string) => string} */
+const figure = (body, alt) => `<figure class="figure">${svg(body, alt)}</figure>`;
+
+/** The script of a figure that works: its controls call `step`. */
+const WORKING = {
+  draw: "figure.querySelector('text').textContent = count",
+  say: "figure.querySelector('p').textContent = count",
+  keys: "event.stopPropagation()",
+};
+
+/** @type {(controls: string, script?: Partial<typeof WORKING>) => string} */
+function interactive(controls, script = {}) {
+  const { draw, say, keys } = { ...WORKING, ...script };
+  return `<figure class="figure interactive" id="toy" onkeydown="${keys}">
+${svg(LABEL)}${controls}<p aria-live="polite">0</p>
+<script>
+var count = 0;
+function step(by = 1) {
+  const figure = document.getElementById("toy");
+  count = Math.max(count + by, 0);
+  ${draw};
+  ${say};
+}
+</script>
+</figure>`;
+}
+
+const NEXT = `<button onclick="step()">Next</button>`;
+
+const soundPage = [
+  "A shuffle.",
+  "```cuda\n__global__ void k();\n```",
+  "```ptx\nret;\n```",
+  "```markdown\n\\{{#include sample.txt}}\n```",
+  `\`\`\`text\n${"wide ".repeat(50)}\n\`\`\``,
+  `![A dot](${PIXEL})`,
+  "<details><summary>Hint</summary>\n\nLook.\n\n</details>",
+  figure(`<rect width="99" height="60" fill="#000"></rect><g fill="#fff">${LABEL}</g>`),
+  interactive(`<button onclick="step(-1)">Back</button>${NEXT}
+<label>Slide <input type="range" oninput="step()"></label>
+<label>Count <input type="number" value="1" oninput="step()"></label>
+<label>Tick <input type="checkbox" onchange="step()"></label>
+<select aria-label="Pick" onchange="step()"><option>a</option><option>b</option></select>`),
+].join("\n\n");
+
+/**
+ * @param {string} elsewhere A server that is not the book's.
+ * @returns {string[][]} A page's name, its Markdown, and words from each problem that it has.
+ */
+const faultyPages = (elsewhere) => [
+  ["throws", "<script>missing()</script>", "a script failed: missing is not defined"],
+  ["logs", "<script>console.error('oh')</script>", "an error was logged: oh"],
+  ["request", `<script src="gone.js"></script>`, "a request failed: gone.js"],
+  ["outside", `<script src="${elsewhere}/code.js"></script>`, "it reaches outside the book"],
+  ["image", "![A dot](data:image/gif;base64,AAAA)", "an image is broken"],
+  ["image-alt", `![](${PIXEL})`, "an image has no alt text"],
+  ["drawing-alt", figure(LABEL, " "), "a drawing has no role or no aria-label"],
+  ["empty", "```rust\n\n```", "listing 1 is empty"],
+  ["include", "```text\n{{#include gone.txt}}\n```", "was not expanded: {{#include gone.txt}}"],
+  ["wide", `<div style="width: 400px">Wide</div>`, "80 px too wide for a window of 360"],
+  ["small", figure(`<g font-size="11">${LABEL}</g>`), `"word" is too small: 9.8 px`],
+  ["cut", figure(`<text x="340" y="30">word</text>`), `"word" is cut off`],
+  ["crowded", figure(`${LABEL}<text x="40" y="34">more</text>`), `"more" runs into "word"`],
+  ["black", figure(`<g fill="#000">${LABEL}</g>`), "too faint in the coal theme"],
+  ["pale", figure(`<g opacity="0.3">${LABEL}</g>`), "too faint in the light theme"],
+  ["hidden", figure(`<rect width="99" height="60"></rect>${LABEL}`), "1.00 to 1"],
+  ["stuck", `<details><summary onclick="return false">Hint</summary>a</details>`, "not open"],
+  ["hollow", "<details><summary>Hint</summary></details>", `section "Hint" is empty`],
+  ["untitled", "<details>Look.</details>", "a folded section has no summary"],
+  ["folded", "<details><summary>Hint</summary>\n\n```text\n```\n\n</details>", "is empty"],
+  ["no-controls", interactive(""), "figure #toy: it has no controls"],
+  ["unlabelled", interactive(`<button onclick="step()"></button>`), "a control has no label"],
+  [
+    "mouse-only",
+    interactive(`<button onmousedown="step()">Next</button>`),
+    `"Next" does not respond to the keyboard`,
+  ],
+  [
+    "keys-only",
+    interactive(`${NEXT}<button onkeyup="step()">Last</button>`),
+    `"Last" does not respond to the mouse`,
+  ],
+  ["silent", interactive(NEXT, { say: "" }), "the sentence does not respond"],
+  ["still", interactive(NEXT, { draw: "" }), "the picture does not respond"],
+  ["turns", interactive(NEXT, { keys: "" }), "using it turns the page"],
+  [
+    "shrinks",
+    interactive(NEXT, { draw: `${WORKING.draw}; figure.style.fontSize = "8px"` }),
+    "is too small",
+  ],
+];
+
+module.exports = { faultyPages, soundPage };
