@@ -57,7 +57,7 @@ pub fn check(counts: &Counts, expected: &Counts) -> Result<()> {
     };
     let total = |counts: &Counts| counts.iter().map(|&count| u128::from(count)).sum::<u128>();
     bail!(
-        "bin {bin} holds {} and should hold {}; it counted {} bytes of {}",
+        "bin {bin} holds {} and should hold {}; the bins add up to {}, of {} bytes",
         counts[bin],
         expected[bin],
         total(counts),
