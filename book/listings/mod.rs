@@ -210,7 +210,7 @@ impl Page<'_> {
                 let no_run = block.is_some_and(|block| block.info.contains("no_run"));
                 self.add_listing(&include, &excerpt, at, no_run)
             }
-            (Some("cu"), Some("cuda")) if include.file.with_extension("ptx").exists() => Ok(()),
+            (Some("cu"), Some("cuda")) if self.is_compiled(&include.file) => Ok(()),
             (Some("cu"), Some("cuda")) => {
                 Err("the file has no PTX beside it: run `cargo xtask kernels`".into())
             }
@@ -219,6 +219,12 @@ impl Page<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// `cargo xtask exercise --verify` compiles an exercise's kernels, and keeps no PTX.
+    fn is_compiled(&self, kernels: &Path) -> bool {
+        kernels.with_extension("ptx").exists()
+            || kernels.starts_with(self.root.join("book/exercises"))
     }
 
     fn add_listing(

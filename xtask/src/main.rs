@@ -8,6 +8,7 @@ mod clients;
 mod compiler;
 mod dist;
 mod emulate;
+mod exercise;
 mod install;
 mod kernels;
 mod setup;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 const HELP: &str = "\
 Usage: cargo xtask COMMAND
 
+  exercise [NAME] [FLAG]        list the exercises, or check one; see `exercise --help`
   test-all [STEP...]            run every check that needs no GPU
   setup [nvrtc|mdbook|tsc|all]  fetch tools into .tools/ (NVRTC if none is named)
   kernels [--check] [PATH...]   refresh, or compare, the committed PTX
@@ -49,6 +51,7 @@ fn run() -> Result<ExitCode> {
         "test-all" => test_all::run(args)?,
         "book" => book::run(args)?,
         "emulate" => return emulate::run(args),
+        "exercise" => return exercise::run(args),
         "bench" => bench::run(args)?,
         "dist" => dist::run(args)?,
         "setup" => setup::run(args)?,

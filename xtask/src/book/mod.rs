@@ -88,10 +88,17 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
     }
     let inherited = env::var_os("PATH").unwrap_or_default();
     let path = [root().join("xtask/scripts")].into_iter();
-    let result = Command::new("sh")
+    let mut sh = Command::new("sh");
+    if run.command.contains("cargo xtask exercise") {
+        // It needs cargo, and so our environment. It must not see the answers of whoever runs it.
+        sh.env("BOOK_XTASK", env::current_exe()?);
+        sh.env("BOOK_WORK", folder.join("book/exercises/work"));
+    } else {
+        sh.env_clear();
+    }
+    let result = sh
         .args(["-c", &format!("exec 2>&1\n{}", run.command)])
         .current_dir(&folder)
-        .env_clear()
         .env(
             "PATH",
             env::join_paths(path.chain(env::split_paths(&inherited)))?,

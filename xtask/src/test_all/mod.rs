@@ -4,7 +4,7 @@ mod browser;
 mod links;
 
 use crate::shell::{self, cargo, root};
-use crate::{book, clients, compiler, install, kernels, setup};
+use crate::{book, clients, compiler, exercise, install, kernels, setup};
 use anyhow::{ensure, Context, Result};
 use std::fmt;
 use std::process::Command;
@@ -12,12 +12,13 @@ use std::time::Instant;
 
 type Step = (&'static str, fn() -> Result<()>);
 
-const STEPS: [Step; 13] = [
+const STEPS: [Step; 14] = [
     ("fmt", format),
     ("ptx", ptx),
     ("clippy", clippy),
     ("tests", tests),
     ("kernel-edits", kernel_edits),
+    ("exercises", exercises),
     ("outputs", outputs),
     ("mdbook", build_book),
     ("links", links),
@@ -112,6 +113,12 @@ fn tests() -> Result<()> {
 fn kernel_edits() -> Result<()> {
     setup::nvrtc().context(Skipped("no NVRTC"))?;
     shell::run(cargo(["test", "--workspace", "--test", "kernel_edits"]).args(["--", "--ignored"]))
+}
+
+fn exercises() -> Result<()> {
+    setup::nvrtc().context(Skipped("no NVRTC"))?;
+    exercise::verify()?;
+    shell::run(cargo(["test", "--workspace", "--test", "exercises"]).args(["--", "--ignored"]))
 }
 
 fn needs_sh() -> Result<()> {

@@ -1,0 +1,33 @@
+use anyhow::Result;
+
+use crate::{
+    compare::same,
+    counts::{at_most, SECTORS},
+    launch::Shape,
+    Lab,
+};
+
+pub fn check(lab: &mut Lab) -> Result<()> {
+    for (blocks, threads) in [(1, 4), (3, 1), (2, 100), (3, 256), (1, 1024)] {
+        for size in [(3, 5), (1, 1), (1, 301), (301, 1), (37, 41), (0, 5), (5, 0)] {
+            scale(lab, size, Shape::line(blocks, threads))?;
+        }
+    }
+    scale(lab, (64, 256), Shape::line(2, 128))?;
+    at_most(&SECTORS, 5000)
+}
+
+fn scale(lab: &mut Lab, (rows, columns): (usize, usize), shape: Shape) -> Result<()> {
+    lab.case(format!("{rows} rows of {columns}, with {shape}"))?;
+    let n = rows * columns;
+    let (values, by) = (lab.floats(n, -999..=999), lab.floats(rows, 2..=999));
+    let (matrix, factors) = (lab.upload(&values)?, lab.upload(&by)?);
+    let scaled = lab.output::<f32>(n)?;
+    lab.launch(
+        "coalesce",
+        shape,
+        &[&matrix, &factors, &scaled, &rows, &columns],
+    )?;
+    let expected: Vec<f32> = (0..n).map(|i| values[i] * by[i / columns]).collect();
+    same("scaled", &lab.download(&scaled)?, &expected)
+}

@@ -1,0 +1,7 @@
+extern "C" __global__ void coalesce(const float *matrix, const float *factors, float *scaled,
+                                    size_t rows, size_t columns) {
+    size_t first = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    size_t threads = (size_t)gridDim.x * blockDim.x;
+    for (size_t i = first; i < rows * columns; i += threads)
+        scaled[i] = matrix[i] * factors[i / columns];
+}

@@ -1,0 +1,7 @@
+extern "C" __global__ void pairs(const float *x, float *y, size_t n) {
+    size_t i = 2 * ((size_t)blockIdx.x * blockDim.x + threadIdx.x);
+    if (i < n)
+        y[i] = 2 * x[i];
+    if (i + 1 < n)
+        y[i + 1] = 2 * x[i + 1];
+}

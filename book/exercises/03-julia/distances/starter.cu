@@ -1,0 +1,3 @@
+extern "C" __global__ void distances(float *pixels, int width, int height, float cx, float cy) {
+    // Your code goes here.
+}

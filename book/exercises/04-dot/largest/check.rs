@@ -1,0 +1,34 @@
+use anyhow::Result;
+
+use crate::{
+    compare::same,
+    counts::{at_most, SECTORS},
+    launch::Shape,
+    Lab,
+};
+
+pub fn check(lab: &mut Lab) -> Result<()> {
+    for threads in [8, 1, 7, 96, 100, 256, 1024] {
+        for columns in [threads, 1, threads + 1, 1500] {
+            rows(lab, columns as usize, Shape::line(12, threads))?;
+        }
+    }
+    // A row for each place that the largest could be in.
+    rows(lab, 100, Shape::line(100, 100))?;
+    rows(lab, 4096, Shape::line(8, 256))?;
+    at_most(&SECTORS, 5000)
+}
+
+fn rows(lab: &mut Lab, columns: usize, shape: Shape) -> Result<()> {
+    let rows = shape.grid.0 as usize;
+    lab.case(format!("{rows} rows of {columns}, with {shape}"))?;
+    let mut values = lab.floats(rows * columns, -9999..=-1000);
+    // The first row, at least, is all below zero.
+    let peaks = [lab.floats(1, -999..=-1), lab.floats(rows - 1, -999..=999)].concat();
+    for (r, row) in values.chunks_mut(columns).enumerate() {
+        row[r * (columns - 1) / (rows - 1)] = peaks[r];
+    }
+    let (matrix, out) = (lab.upload(&values)?, lab.output::<f32>(rows)?);
+    lab.launch("largest", shape, &[&matrix, &columns, &out])?;
+    same("out", &lab.download(&out)?, &peaks)
+}

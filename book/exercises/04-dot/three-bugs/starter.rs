@@ -1,0 +1,20 @@
+use anyhow::Result;
+use cudarc::driver::{CudaFunction, CudaStream, LaunchConfig, PushKernelArg};
+use std::sync::Arc;
+
+pub fn three_bugs(stream: &Arc<CudaStream>, sum: &CudaFunction, x: &[f32]) -> Result<f32> {
+    let config = LaunchConfig {
+        grid_dim: (1, 1, 1),
+        block_dim: (x.len() as u32, 1, 1),
+        shared_mem_bytes: size_of_val(x) as u32,
+    };
+    let mut total = Box::new([0.0f32]);
+    let (input, output) = (x.as_ptr() as u64, total.as_mut_ptr() as u64);
+
+    let mut launch = stream.launch_builder(sum);
+    launch.arg(&input).arg(&output);
+    // SAFETY: the kernel reads a float for each thread, and writes one.
+    unsafe { launch.launch(config) }?;
+    stream.synchronize()?;
+    Ok(total[0])
+}

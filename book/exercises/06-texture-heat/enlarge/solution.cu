@@ -1,0 +1,9 @@
+extern "C" __global__ void enlarge(cudaTextureObject_t small, float *large, int width,
+                                   int height) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= width || y >= height)
+        return;
+    float u = (x + 0.5f) / 2, v = (y + 0.5f) / 2;
+    large[(size_t)y * width + x] = tex2D<float>(small, u, v);
+}

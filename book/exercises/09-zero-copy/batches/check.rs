@@ -1,0 +1,30 @@
+use anyhow::Result;
+use cudarc::driver::{sys, CudaFunction, CudaStream, PinnedHostSlice};
+
+use crate::{
+    compare::{same, Poison},
+    counts::kernel_ran,
+    Lab,
+};
+
+type Mapped<'a> = (&'a mut PinnedHostSlice<u32>, u64);
+pub type Answer = fn(&CudaStream, &CudaFunction, Mapped, &[Vec<u32>]) -> Result<Vec<u32>>;
+
+pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+    let kernel = lab.kernel("triple")?;
+    let mut memory = lab.pin(&[u32::POISON; 1100])?;
+    let mut address = 0;
+    // SAFETY: the allocation is live and mapped.
+    unsafe { sys::cuMemHostGetDevicePointer_v2(&mut address, memory.as_mut_ptr()?.cast(), 0) }
+        .result()?;
+    for lengths in [&[4][..], &[4, 4, 4], &[], &[1100, 1, 1025, 33]] {
+        lab.case(format!("batches of {lengths:?}"))?;
+        let batches: Vec<_> = lengths.iter().map(|&n| lab.words(n, 1..=9999)).collect();
+        let found = answer(&lab.stream, &kernel, (&mut memory, address), &batches);
+        lab.ctx.synchronize()?;
+        let tripled: Vec<u32> = batches.iter().flatten().map(|x| 3 * x).collect();
+        same("result", &found?, &tripled)?;
+        kernel_ran(lengths.len())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Comparing an answer's output with the right one.
+
+use std::fmt::Debug;
+
+use anyhow::Result;
+
+use crate::verdict::fail;
+
+/// A type with a value that no right answer gives. Outputs start full of it.
+pub trait Poison: Copy + Debug + PartialEq {
+    const POISON: Self;
+
+    fn is_poison(self) -> bool {
+        self == Self::POISON
+    }
+}
+
+impl Poison for u32 {
+    const POISON: Self = 0xdead_beef;
+}
+
+impl Poison for u64 {
+    const POISON: Self = 0xdead_beef_dead_beef;
+}
+
+impl Poison for f32 {
+    /// A NaN, which spoils any sum that it gets into.
+    const POISON: Self = f32::from_bits(0x7fc0_beef);
+
+    fn is_poison(self) -> bool {
+        self.to_bits() == Self::POISON.to_bits()
+    }
+}
+
+/// Where `expected` is poison, the value must have been left alone.
+pub fn same<T: Poison>(name: &str, found: &[T], expected: &[T]) -> Result<()> {
+    compare(name, found, expected, |_| String::new())
+}
+
+/// The same, for rows that start `pitch` values apart.
+pub fn same_picture<T: Poison>(name: &str, pitch: u32, found: &[T], expected: &[T]) -> Result<()> {
+    let pitch = pitch as usize;
+    let place = |i| format!(", at x = {} and y = {},", i % pitch, i / pitch);
+    compare(name, found, expected, place)
+}
+
+/// The same, for a result that is one number.
+pub fn same_value<T: Poison>(name: &str, found: T, expected: T) -> Result<()> {
+    if found == expected {
+        return Ok(());
+    }
+    fail("wrong", format!("{name} {}", differs(found, expected)))
+}
+
+fn compare<T: Poison>(
+    name: &str,
+    found: &[T],
+    expected: &[T],
+    place: impl Fn(usize) -> String,
+) -> Result<()> {
+    let (len, all) = (found.len(), expected.len());
+    if len != all {
+        let message = format!("{name} has {len} values, and should have {all}.");
+        return fail("wrong", message);
+    }
+    let agree = |a: T, b: T| a == b || a.is_poison() && b.is_poison();
+    let mut wrong = (0..all).filter(|&i| !agree(found[i], expected[i]));
+    let Some(i) = wrong.next() else {
+        return Ok(());
+    };
+    let first = format!("{name}[{i}]{} {}", place(i), differs(found[i], expected[i]));
+    let count = 1 + wrong.count();
+    fail("wrong", format!("{first}\nWrong values: {count} of {all}."))
+}
+
+fn differs<T: Poison>(found: T, expected: T) -> String {
+    if expected.is_poison() {
+        format!("is {found:?}, and should have been left alone.")
+    } else if found.is_poison() {
+        format!(
+            "is {found:?}, and should be {expected:?}. That is the checker's poison: nothing \
+             wrote this value, or it came from one that nothing wrote."
+        )
+    } else {
+        format!("is {found:?}, and should be {expected:?}.")
+    }
+}

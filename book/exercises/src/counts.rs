@@ -1,0 +1,109 @@
+//! Judging by the emulator's profile of the launches that have run in this case.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use serde_json::{json, Value};
+
+use crate::verdict::{fail, tell};
+
+fn report() -> Result<String> {
+    env::var("DEVICEEMU_PROFILE_REPORT").context("the emulator keeps no profile")
+}
+
+pub fn forget() -> Result<()> {
+    Ok(fs::write(report()?, "")?)
+}
+
+/// The emulator runs a kernel only when the host waits, so one that is just queued is not here.
+pub fn launches() -> Result<Vec<Launch>> {
+    let text = fs::read_to_string(report()?)?;
+    (text
+        .lines()
+        .map(|line| Ok(Launch(serde_json::from_str(line)?))))
+    .collect()
+}
+
+/// Fails an answer in Rust that has found a way to do without the kernel.
+pub fn kernel_ran(times: usize) -> Result<()> {
+    match launches()?.len() {
+        ran if ran >= times => Ok(()),
+        ran => fail(
+            "count",
+            format!("The kernel is to do the work. Launches that ran: {ran}, and not {times}."),
+        ),
+    }
+}
+
+/// For a check to call while an answer is still queueing its work.
+pub fn host_has_not_waited() -> Result<()> {
+    if launches()?.is_empty() {
+        return Ok(());
+    }
+    let message = "The host waited for a kernel before it had queued all of the work.";
+    fail("waited", message)
+}
+
+/// One of the profile's fields, added up over some kinds of access.
+pub struct Count {
+    words: &'static str,
+    field: &'static str,
+    /// A space and an action. An empty one stands for any.
+    of: [&'static str; 2],
+}
+
+const fn count(words: &'static str, field: &'static str, of: [&'static str; 2]) -> Count {
+    Count { words, field, of }
+}
+
+pub const SECTORS: Count = count("Sectors of global memory", "sectors", ["global", ""]);
+pub const LOADS: Count = count("Values loaded by one launch", "lanes", ["global", "load"]);
+pub const CONFLICTS: Count = count("Bank conflicts", "conflicts", ["shared", ""]);
+pub const ATOMICS: Count = count("Atomics", "lanes", ["", "atomic"]);
+pub const GLOBAL_ATOMICS: Count = count("Atomics on global memory", "lanes", ["global", "atomic"]);
+pub const CONSTANT_READS: Count = count("Reads of constant memory", "requests", ["constant", ""]);
+pub const CONSTANT_TURNS: Count = count("Turns at constant memory", "passes", ["constant", ""]);
+
+pub struct Launch(Value);
+
+impl Launch {
+    /// The count on each source line that has any.
+    fn by_line(&self, count: &Count) -> BTreeMap<(&str, u64), u64> {
+        let mut lines = BTreeMap::new();
+        for line in self.0["lines"].as_array().into_iter().flatten() {
+            let file = line["file"].as_str().unwrap_or_default();
+            let number = line["line"].as_u64().unwrap_or_default();
+            for access in line["accesses"].as_array().into_iter().flatten() {
+                let is = |key: &str, wanted: &str| wanted.is_empty() || access[key] == wanted;
+                let amount = access[count.field].as_u64().unwrap_or_default();
+                if is("space", count.of[0]) && is("action", count.of[1]) && amount > 0 {
+                    *lines.entry((file, number)).or_default() += amount;
+                }
+            }
+        }
+        lines
+    }
+
+    pub fn total(&self, count: &Count) -> u64 {
+        self.by_line(count).values().sum()
+    }
+}
+
+/// Holds each launch to a limit, and tells the reader the largest count, pass or fail.
+pub fn at_most(count: &Count, limit: u64) -> Result<()> {
+    let launches = launches()?;
+    let worst = launches.iter().max_by_key(|launch| launch.total(count));
+    let worst = worst.context("no kernel ran")?;
+    let (words, total) = (count.words, worst.total(count));
+    let mut text = format!("{words}: {total}, and the limit is {limit}.");
+    if total <= limit {
+        tell(json!({ "count": text }));
+        return Ok(());
+    }
+    for ((file, line), amount) in worst.by_line(count) {
+        text += &format!("\n{amount:>10}  at {file}:{line}");
+    }
+    let verdict = "The numbers are right, but they cost too much.";
+    fail("count", format!("{verdict}\n{text}"))
+}

@@ -1,0 +1,126 @@
+//! Launching a reader's kernel, and the shapes of launch that catch mistakes.
+
+use std::fmt;
+
+use anyhow::Result;
+use book_lab::testing::BLOCKS;
+use cudarc::driver::{CudaSlice, DevicePtr, LaunchConfig, PushKernelArg};
+
+use crate::verdict::fail;
+use crate::Lab;
+
+/// A grid and its blocks.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: (u32, u32),
+    pub block: (u32, u32),
+}
+
+impl Shape {
+    pub fn line(blocks: u32, threads: u32) -> Self {
+        Self {
+            grid: (blocks, 1),
+            block: (threads, 1),
+        }
+    }
+
+    /// Enough blocks for a thread at each pixel.
+    pub fn cover(width: u32, height: u32, block: (u32, u32)) -> Self {
+        let grid = (width.div_ceil(block.0), height.div_ceil(block.1));
+        Self { grid, block }
+    }
+
+    /// Lengths, each with a grid that is too small for it, too large, or just right.
+    pub fn any_grid() -> Vec<(usize, Self)> {
+        let mut cases = vec![(8, Self::line(2, 4)), (10, Self::line(3, 4))];
+        for threads in BLOCKS {
+            let around = [threads - 1, threads, threads + 1].map(|n| n as usize);
+            for n in around.into_iter().chain([4099, 1, 0]) {
+                cases.extend([1, 3].map(|blocks| (n, Self::line(blocks, threads))));
+            }
+        }
+        cases
+    }
+
+    /// Widths and heights, each with a grid that covers it, in blocks that are square or not.
+    pub fn pictures() -> Vec<(u32, u32, Self)> {
+        let mut cases = Vec::new();
+        for block in [(4, 4), (16, 16), (32, 2), (3, 7), (1, 1), (32, 32)] {
+            for (width, height) in [(4, 4), (8, 8), (5, 3), (33, 47), (70, 1), (1, 70), (1, 1)] {
+                cases.push((width, height, Self::cover(width, height, block)));
+            }
+        }
+        cases
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { grid, block } = self;
+        match (grid.1, block.1) {
+            (1, 1) => write!(f, "a grid of {} and blocks of {}", grid.0, block.0),
+            _ => write!(f, "a grid of {grid:?} and blocks of {block:?}"),
+        }
+    }
+}
+
+/// A kernel's argument: its type in PTX, and its bits.
+pub trait Arg {
+    fn encode(&self) -> (&'static str, u64);
+}
+
+impl<T> Arg for CudaSlice<T> {
+    fn encode(&self) -> (&'static str, u64) {
+        (".u64", self.device_ptr(self.stream()).0)
+    }
+}
+
+impl Arg for usize {
+    fn encode(&self) -> (&'static str, u64) {
+        (".u64", *self as u64)
+    }
+}
+
+impl Arg for u32 {
+    fn encode(&self) -> (&'static str, u64) {
+        (".u32", u64::from(*self))
+    }
+}
+
+impl Arg for f32 {
+    fn encode(&self) -> (&'static str, u64) {
+        (".f32", u64::from(self.to_bits()))
+    }
+}
+
+impl Lab {
+    /// Runs a kernel to its end, if the reader has left its parameters as they were.
+    pub fn launch(&self, name: &str, shape: Shape, args: &[&dyn Arg]) -> Result<()> {
+        let kernel = self.kernel(name)?;
+        let (types, bits): (Vec<_>, Vec<_>) = args.iter().map(|arg| arg.encode()).unzip();
+        if parameter_types(&self.ptx, name) != types {
+            let advice = "must keep the parameters that the starter gave it";
+            return fail("signature", format!("The kernel `{name}` {advice}."));
+        }
+        let mut launch = self.stream.launch_builder(&kernel);
+        for bits in &bits {
+            // A parameter of 32 bits takes the low half, which comes first.
+            launch.arg(bits);
+        }
+        let config = LaunchConfig {
+            grid_dim: (shape.grid.0, shape.grid.1, 1),
+            block_dim: (shape.block.0, shape.block.1, 1),
+            shared_mem_bytes: 0,
+        };
+        // SAFETY: the arguments match, and the emulator stops a kernel at a bad address.
+        unsafe { launch.launch(config) }?;
+        Ok(self.stream.synchronize()?)
+    }
+}
+
+fn parameter_types<'a>(ptx: &'a str, kernel: &str) -> Vec<&'a str> {
+    let after = ptx.split_once(&format!(".entry {kernel}("));
+    let list = after.and_then(|(_, rest)| rest.split(')').next());
+    let parameters = list.unwrap_or_default().split(',');
+    (parameters.filter_map(|each| each.split_whitespace().nth(1))).collect()
+}

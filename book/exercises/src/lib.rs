@@ -1,0 +1,40 @@
+//! The checker behind `cargo xtask exercise`, which compiles an answer and then starts this as
+//! `PROGRAM NAME SEED`, in a folder that holds the kernels as `kernels.ptx`.
+//!
+//! An answer that is only a kernel is tried by this package's binary. One in Rust is linked with
+//! this library, into a program of its own.
+
+pub mod checks;
+mod compare;
+mod counts;
+mod lab;
+mod launch;
+mod verdict;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+pub use lab::Lab;
+use verdict::{tell, Fault};
+
+/// Runs a check, and tells xtask the verdict.
+pub fn main(check: impl FnOnce(&mut Lab) -> anyhow::Result<()>) -> ExitCode {
+    panic::set_hook(Box::new(|panic| book_lab::note(panic)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| check(&mut Lab::open()?)));
+    let fault = match outcome {
+        Ok(Ok(())) => {
+            tell("passed".into());
+            return ExitCode::SUCCESS;
+        }
+        Ok(Err(error)) => error.downcast().unwrap_or_else(|error| Fault {
+            kind: "error",
+            message: format!("It ended in an error: {}", book_lab::describe(&error)),
+        }),
+        Err(_) => Fault {
+            kind: "panic",
+            message: "It panicked.".into(),
+        },
+    };
+    tell(serde_json::json!({"failed": {"kind": fault.kind, "message": fault.message}}));
+    ExitCode::FAILURE
+}

@@ -1,0 +1,28 @@
+//! What the checker says to xtask.
+
+use std::fmt;
+
+/// Why an answer fails. `answers.toml` names the kinds.
+#[derive(Debug)]
+pub struct Fault {
+    pub kind: &'static str,
+    pub message: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+pub fn fail<T>(kind: &'static str, message: impl Into<String>) -> anyhow::Result<T> {
+    let message = message.into();
+    Err(Fault { kind, message }.into())
+}
+
+/// Starts a new line first, since an answer may have left one unfinished.
+pub fn tell(message: serde_json::Value) {
+    println!("\n@checker {message}");
+}

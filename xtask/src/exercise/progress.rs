@@ -1,0 +1,98 @@
+//! `progress.json`, in the reader's folder: what has passed, and how many hints were shown.
+
+use super::catalogue::Answer;
+use super::work::{shown, Work};
+use anyhow::{anyhow, ensure, Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{ErrorKind, Write};
+
+const FILE: &str = "progress.json";
+const FORMAT: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    format: u64,
+    /// By name. Those of another edition of the book are kept.
+    exercises: BTreeMap<String, Entry>,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(default)]
+    pub hints: usize,
+    /// The fingerprint of the last answer that passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<String>,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+impl Progress {
+    pub fn load(work: &Work) -> Result<Self> {
+        let path = work.folder.join(FILE);
+        let name = shown(&path);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Self {
+                    format: FORMAT,
+                    exercises: BTreeMap::new(),
+                    unknown: Map::new(),
+                })
+            }
+            read => read.with_context(|| format!("cannot read {name}"))?,
+        };
+        let damaged = |cause: &dyn std::fmt::Display| {
+            anyhow!(
+                "{name} is damaged: {cause}\nIt has been left as it is. Mend it, or move it away \
+                 to start a new record: your answers are not in it"
+            )
+        };
+        let json: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let format = json["format"].as_u64().filter(|&format| format > 0);
+        let format = format.ok_or_else(|| damaged(&"it names no format"))?;
+        ensure!(
+            format <= FORMAT,
+            "{name} has format {format}, and this copy of the book reads format {FORMAT}\n\
+             It has been left as it is. Update the book, or move the file away"
+        );
+        serde_json::from_value(json).map_err(|error| damaged(&error))
+    }
+
+    pub fn of(&self, name: &str) -> Entry {
+        self.exercises.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Reads the file afresh, since another terminal may have written it, and changes one entry.
+    pub fn update(work: &Work, name: &str, change: impl FnOnce(&mut Entry)) -> Result<()> {
+        let mut progress = Self::load(work)?;
+        change(progress.exercises.entry(name.to_owned()).or_default());
+        let path = work.folder.join(FILE);
+        let replace = || -> Result<()> {
+            fs::create_dir_all(&work.folder)?;
+            let mut builder = tempfile::Builder::new();
+            // As for any new file, and not private as a temporary one is: a teacher may read it.
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut file = builder.tempfile_in(&work.folder)?;
+            writeln!(file, "{}", serde_json::to_string_pretty(&progress)?)?;
+            file.as_file().sync_all()?;
+            file.persist(&path)?;
+            Ok(())
+        };
+        replace().with_context(|| format!("cannot write {}", shown(&path)))
+    }
+}
+
+/// The 64-bit FNV-1a hash of an answer's texts, the kernel's first.
+pub fn fingerprint(answer: &Answer) -> String {
+    let bytes = answer.values().flat_map(|text| text.bytes());
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
