@@ -13,7 +13,9 @@ const { serve } = require("./server.js");
 const { startBrowser } = require("./tab.js");
 
 const THEME = path.join(__dirname, "../../book/theme");
-const WITH_THEME = `additional-css = ["pages.css", "figures.css"]\nadditional-js = ["code.js"]`;
+const WITH_THEME = `additional-css = ["pages.css", "figures.css"]
+additional-js = ["code.js"]
+playground.runnable = false`;
 
 /** @type {import("playwright-core").Browser} */
 let browser;

@@ -16,6 +16,9 @@ pub struct Manifest {
     /// The chapter's arguments for each run under compute-sanitizer.
     #[serde(default)]
     pub sanitize: Vec<String>,
+    /// What `book-figures` is to draw. Each becomes `outputs/NAME.figure`.
+    #[serde(default)]
+    pub figures: Vec<String>,
     #[serde(default, rename = "run")]
     pub runs: Vec<Run>,
     #[serde(default)]
@@ -97,6 +100,7 @@ impl Manifest {
         (self.runs.iter().map(Run::text_file))
             .chain(self.runs.iter().flat_map(|run| run.files.clone()))
             .chain(ptx)
+            .chain(self.figures.iter().map(|name| format!("{name}.figure")))
             .collect()
     }
 }

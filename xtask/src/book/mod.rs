@@ -53,6 +53,11 @@ pub fn run(args: &[String]) -> Result<()> {
             let result = kernel_ptx(ptx).and_then(|text| store(&path, text.as_bytes(), check));
             report(format!("{folder}, `{}`", ptx.name), result);
         }
+        for name in &manifest.figures {
+            let path = manifest.outputs().join(format!("{name}.figure"));
+            let result = figure(name).and_then(|html| store(&path, &html, check));
+            report(format!("{folder}, the figure `{name}`"), result);
+        }
         report(folder, nothing_undeclared(manifest));
     }
     if wanted.is_empty() {
@@ -126,6 +131,15 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
         store(&outputs.join(file), &contents, check)?;
     }
     Ok(())
+}
+
+/// A figure's HTML, drawn with none of the emulator's settings from our environment.
+fn figure(name: &str) -> Result<Vec<u8>> {
+    let mut command = Command::new(artifacts::build_one("book-figures", None)?);
+    let output = command.arg(name).current_dir(root()).env_clear().output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{}", said.trim());
+    Ok(output.stdout)
 }
 
 /// A kernel's committed PTX, without its line information and its empty lines.

@@ -1,0 +1,12 @@
+//! The figures of real runs. Each reads a trace or a record, and fails unless that bears out
+//! what its page says.
+
+mod add;
+pub mod banks;
+pub mod coalescing;
+pub mod divergence;
+pub mod indexing;
+pub mod timeline;
+mod timeline_record;
+pub mod tree;
+mod tree_trace;

@@ -1,0 +1,50 @@
+//! Prints one of the book's figures, as a block of HTML. `cargo xtask book` runs it from the
+//! repository's root, for each of the `figures` of an `outputs.toml`.
+
+mod diagrams;
+mod draw;
+mod figures;
+mod trace;
+
+use anyhow::{bail, Result};
+use diagrams::{between, kernels, machine};
+use draw::Figure;
+use figures::{banks, coalescing, divergence, indexing, timeline, tree};
+use std::process::ExitCode;
+
+type Draw = fn() -> Result<Figure>;
+
+const ALL: &[(&str, Draw)] = &[
+    ("host-and-device", || Ok(machine::host_and_device())),
+    ("hierarchy", || Ok(machine::hierarchy())),
+    ("hardware", || Ok(machine::hardware())),
+    ("indexing", indexing::guarded),
+    ("grid-stride", indexing::grid_stride),
+    ("coalescing", coalescing::figure),
+    ("tiles", || Ok(kernels::tiles())),
+    ("one-warp", divergence::one_warp),
+    ("divergence", divergence::map),
+    ("spaces", || Ok(machine::spaces())),
+    ("tree", tree::whole),
+    ("race", tree::with_races),
+    ("ray", || Ok(kernels::ray())),
+    ("events", || Ok(between::events())),
+    ("pitch", || Ok(kernels::pitch())),
+    ("halo", || Ok(kernels::halo())),
+    ("banks", banks::figure),
+    ("pinned", || Ok(between::pinned())),
+    ("timeline", timeline::figure),
+    ("mapped", || Ok(between::mapped())),
+    ("shares", || Ok(between::shares())),
+];
+
+fn main() -> ExitCode {
+    book_lab::main(|| {
+        let args: Vec<String> = std::env::args().skip(1).collect();
+        let Some((name, draw)) = ALL.iter().find(|(name, _)| args == [*name]) else {
+            let names: Vec<&str> = ALL.iter().map(|(name, _)| *name).collect();
+            bail!("name one figure of these: {}", names.join(", "));
+        };
+        book_lab::print(draw()?.html(&format!("figure-{name}")).trim_end())
+    })
+}
