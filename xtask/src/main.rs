@@ -23,7 +23,7 @@ Usage: cargo xtask COMMAND
 
   exercise [NAME] [FLAG]        list the exercises, or check one; see `exercise --help`
   test-all [STEP...]            run every check that needs no GPU
-  setup [nvrtc|mdbook|tsc|all]  fetch tools into .tools/ (NVRTC if none is named)
+  setup [TOOL|all]              fetch nvrtc (the default), mdbook, tsc or playwright into .tools/
   kernels [--check] [PATH...]   refresh, or compare, the committed PTX
   book [--check] [FOLDER...]    refresh, or compare, the outputs and tables that the pages show
   book --import RESULTS         take in the runs that dist's script recorded on a GPU
