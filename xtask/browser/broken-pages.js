@@ -11,7 +11,7 @@ const svg = (body, alt = "A word") =>
 /** @type {(body: string, alt?: string) => string} */
 const figure = (body, alt) => `<figure class="figure">${svg(body, alt)}</figure>`;
 
-/** The script of a figure that works: its controls call `step`. */
+/** The script of a figure that works: its controls call `advance`. */
 const WORKING = {
   draw: "figure.querySelector('text').textContent = count",
   say: "figure.querySelector('p').textContent = count",
@@ -25,7 +25,7 @@ function interactive(controls, script = {}) {
 ${svg(LABEL)}${controls}<p aria-live="polite">0</p>
 <script>
 var count = 0;
-function step(by = 1) {
+function advance(by = 1) {
   const figure = document.getElementById("toy");
   count = Math.max(count + by, 0);
   ${draw};
@@ -35,7 +35,7 @@ function step(by = 1) {
 </figure>`;
 }
 
-const NEXT = `<button onclick="step()">Next</button>`;
+const NEXT = `<button onclick="advance()">Next</button>`;
 
 const soundPage = [
   "A shuffle.",
@@ -46,11 +46,11 @@ const soundPage = [
   `![A dot](${PIXEL})`,
   "<details><summary>Hint</summary>\n\nLook.\n\n</details>",
   figure(`<rect width="99" height="60" fill="#000"></rect><g fill="#fff">${LABEL}</g>`),
-  interactive(`<button onclick="step(-1)">Back</button>${NEXT}
-<label>Slide <input type="range" oninput="step()"></label>
-<label>Count <input type="number" value="1" oninput="step()"></label>
-<label>Tick <input type="checkbox" onchange="step()"></label>
-<select aria-label="Pick" onchange="step()"><option>a</option><option>b</option></select>`),
+  interactive(`<button onclick="advance(-1)">Back</button>${NEXT}
+<label>Slide <input type="range" oninput="advance()"></label>
+<label>Count <input type="number" value="1" oninput="advance()"></label>
+<label>Tick <input type="checkbox" onchange="advance()"></label>
+<select aria-label="Pick" onchange="advance()"><option>a</option><option>b</option></select>`),
 ].join("\n\n");
 
 /**
@@ -79,15 +79,15 @@ const faultyPages = (elsewhere) => [
   ["untitled", "<details>Look.</details>", "a folded section has no summary"],
   ["folded", "<details><summary>Hint</summary>\n\n```text\n```\n\n</details>", "is empty"],
   ["no-controls", interactive(""), "figure #toy: it has no controls"],
-  ["unlabelled", interactive(`<button onclick="step()"></button>`), "a control has no label"],
+  ["unlabelled", interactive(`<button onclick="advance()"></button>`), "a control has no label"],
   [
     "mouse-only",
-    interactive(`<button onmousedown="step()">Next</button>`),
+    interactive(`<button onmousedown="advance()">Next</button>`),
     `"Next" does not respond to the keyboard`,
   ],
   [
     "keys-only",
-    interactive(`${NEXT}<button onkeyup="step()">Last</button>`),
+    interactive(`${NEXT}<button onkeyup="advance()">Last</button>`),
     `"Last" does not respond to the mouse`,
   ],
   ["silent", interactive(NEXT, { say: "" }), "the sentence does not respond"],

@@ -8,6 +8,7 @@ mod clients;
 mod compiler;
 mod dist;
 mod emulate;
+mod escape;
 mod exercise;
 mod install;
 mod kernels;

@@ -3,6 +3,8 @@
 
 mod diagrams;
 mod draw;
+#[path = "../../src/escape.rs"]
+mod escape;
 mod figures;
 mod trace;
 

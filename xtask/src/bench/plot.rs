@@ -3,7 +3,7 @@
 //! The SVG goes into the page itself, and not into a file, so that it takes the theme's colour.
 
 use super::record::{Comparison, Job, Timing};
-use super::tables::escape;
+use crate::escape::escape;
 
 /// About a phone's width, so that the text is never shrunk by much.
 const WIDTH: f64 = 360.0;

@@ -2,6 +2,7 @@
 
 use super::plot;
 use super::record::{Job, Record, Timing};
+use crate::escape::escape;
 use anyhow::{ensure, Result};
 use std::collections::BTreeMap;
 
@@ -116,16 +117,6 @@ pub fn headline(records: &[Record]) -> String {
 fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
-}
-
-/// A record's text stays text, to Markdown, to HTML and to mdBook.
-pub fn escape(text: &str) -> String {
-    let escape = |c: char| match c {
-        '\n' | '\r' => " ".into(),
-        _ if "\\`*_{}[]<>&|#~\"".contains(c) => format!("&#{};", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(escape).collect()
 }
 
 #[cfg(test)]

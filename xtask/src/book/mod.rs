@@ -96,7 +96,7 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
     let mut sh = Command::new("sh");
     if run.command.contains("cargo xtask exercise") {
         // It needs cargo, and so our environment. It must not see the answers of whoever runs it.
-        sh.env("BOOK_XTASK", env::current_exe()?);
+        sh.env("BOOK_XTASK", artifacts::build_one("xtask", None)?);
         sh.env("BOOK_WORK", folder.join("book/exercises/work"));
     } else {
         sh.env_clear();

@@ -1,8 +1,8 @@
 //! A figure that the reader changes. Every frame is drawn here, and `book/theme/figures.js` only
 //! picks one. Frames have most of their SVG elements in common, so each element is stored once.
 
-use super::svg::escape;
 use super::{prose, Drawing};
+use crate::escape::escape;
 use serde_json::{json, Map, Value};
 
 pub struct Interactive {

@@ -3,6 +3,8 @@
 mod interactive;
 mod svg;
 
+use crate::escape::escape;
+
 pub use interactive::{Control, Frame, Interactive, Scene};
 pub use svg::{Drawing, Point, WIDTH};
 
@@ -44,8 +46,8 @@ impl Figure {
 /// Text as HTML, with what stands between backticks as code.
 fn prose(text: &str) -> String {
     let piece = |(index, piece)| match index % 2 {
-        0 => svg::escape(piece),
-        _ => format!("<code>{}</code>", svg::escape(piece)),
+        0 => escape(piece),
+        _ => format!("<code>{}</code>", escape(piece)),
     };
     text.split('`').enumerate().map(piece).collect()
 }

@@ -3,6 +3,8 @@
 //! A class gives a shape its look: see `book/theme/figures.css`. The SVG goes into the page itself,
 //! and not into a file, so that it takes the theme's colours.
 
+use crate::escape::escape;
+
 /// About a phone's width, so that the text is never shrunk by much.
 pub const WIDTH: f64 = 360.0;
 
@@ -112,14 +114,4 @@ fn classes(class: &str) -> String {
 fn number(value: f64) -> f64 {
     // Adding zero turns -0 into 0.
     (value * 10.0).round() / 10.0 + 0.0
-}
-
-/// Text stays text, to Markdown, to HTML and to mdBook.
-pub fn escape(text: &str) -> String {
-    let escape = |c: char| match c {
-        '\n' | '\r' => " ".into(),
-        _ if "\\`*_{}[]<>&|#~\"".contains(c) => format!("&#{};", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(escape).collect()
 }

@@ -1,0 +1,11 @@
+//! Shared with `book-figures`, which also writes text into the pages.
+
+/// Text stays text, to Markdown, to HTML and to mdBook.
+pub fn escape(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\n' | '\r' => " ".into(),
+        _ if "\\`*_{}[]<>&|#~\"".contains(c) => format!("&#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
