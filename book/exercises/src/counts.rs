@@ -36,6 +36,19 @@ pub fn kernel_ran(times: usize) -> Result<()> {
     }
 }
 
+/// Fails a kernel that leaves its job to one thread. The case must have work for whole warps.
+pub fn threads_share_the_work() -> Result<()> {
+    let [lanes, requests] = ["lanes", "requests"].map(|field| count("", field, ["global", ""]));
+    let is_alone = |launch: &Launch| launch.total(&lanes) < 2 * launch.total(&requests);
+    if launches()?.iter().any(is_alone) {
+        return fail(
+            "count",
+            "The numbers are right, but the threads are not sharing the work.",
+        );
+    }
+    Ok(())
+}
+
 /// For a check to call while an answer is still queueing its work.
 pub fn host_has_not_waited() -> Result<()> {
     if launches()?.is_empty() {
@@ -58,12 +71,16 @@ const fn count(words: &'static str, field: &'static str, of: [&'static str; 2]) 
 }
 
 pub const SECTORS: Count = count("Sectors of global memory", "sectors", ["global", ""]);
-pub const LOADS: Count = count("Values loaded by one launch", "lanes", ["global", "load"]);
+pub const LOADS: Count = count("Values loaded", "lanes", ["global", "load"]);
 pub const CONFLICTS: Count = count("Bank conflicts", "conflicts", ["shared", ""]);
 pub const ATOMICS: Count = count("Atomics", "lanes", ["", "atomic"]);
 pub const GLOBAL_ATOMICS: Count = count("Atomics on global memory", "lanes", ["global", "atomic"]);
 pub const CONSTANT_READS: Count = count("Reads of constant memory", "requests", ["constant", ""]);
-pub const CONSTANT_TURNS: Count = count("Turns at constant memory", "passes", ["constant", ""]);
+pub const CONSTANT_TURNS: Count = count(
+    "Turns at constant memory, where a broadcast takes one",
+    "passes",
+    ["constant", ""],
+);
 
 pub struct Launch(Value);
 

@@ -31,6 +31,7 @@ impl Shape {
     }
 
     /// Lengths, each with a grid that is too small for it, too large, or just right.
+    /// The last has work for every thread.
     pub fn any_grid() -> Vec<(usize, Self)> {
         let mut cases = vec![(8, Self::line(2, 4)), (10, Self::line(3, 4))];
         for threads in BLOCKS {
@@ -39,10 +40,12 @@ impl Shape {
                 cases.extend([1, 3].map(|blocks| (n, Self::line(blocks, threads))));
             }
         }
+        cases.push((1024, Self::line(2, 256)));
         cases
     }
 
     /// Widths and heights, each with a grid that covers it, in blocks that are square or not.
+    /// The last has work for every thread.
     pub fn pictures() -> Vec<(u32, u32, Self)> {
         let mut cases = Vec::new();
         for block in [(4, 4), (16, 16), (32, 2), (3, 7), (1, 1), (32, 32)] {
@@ -50,6 +53,7 @@ impl Shape {
                 cases.push((width, height, Self::cover(width, height, block)));
             }
         }
+        cases.push((32, 32, Self::cover(32, 32, (16, 16))));
         cases
     }
 }

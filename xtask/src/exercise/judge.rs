@@ -21,8 +21,8 @@ const CHECKER: &str = "book-exercises";
 const CRATES: [&str; 4] = ["anyhow", "book_lab", "cudarc", "book_exercises"];
 /// The kernels of an exercise in which the reader edits only Rust.
 pub const GIVEN: &str = "given.cu";
-/// Some times what the slowest right answer needs, and little enough to stop a loop at once.
-const BUDGET: &str = "4M";
+/// Enough for a right answer that is wasteful, and little enough to stop a loop at once.
+const BUDGET: &str = "64M";
 const ROOT_FILE: &str = "checker_main.rs";
 
 pub struct Judge {
@@ -89,7 +89,7 @@ impl Judge {
         if failure.is_none() {
             let end;
             (end, log) = supervise::run(checker(&program, exercise, folder, seed))?;
-            failure = first_finding(folder)?.or_else(|| explain(end));
+            failure = first_finding(folder, answer)?.or_else(|| explain(end));
         }
         Ok(Outcome {
             failure,
@@ -208,7 +208,7 @@ fn findings(folder: &Path) -> PathBuf {
 }
 
 /// A finding fails an answer whatever else happened, and even if the answer ignored the error.
-fn first_finding(folder: &Path) -> Result<Option<Failure>> {
+fn first_finding(folder: &Path, answer: &Answer) -> Result<Option<Failure>> {
     let report = fs::read_to_string(findings(folder)).unwrap_or_default();
     let Some(line) = report.lines().next() else {
         return Ok(None);
@@ -217,6 +217,10 @@ fn first_finding(folder: &Path) -> Result<Option<Failure>> {
         serde_json::from_str(line).context("the emulator's report is damaged")?;
     let message = match finding.kind.as_str() {
         "hang" => "The kernel did not end. The budget here is fixed, and ample for a right answer.",
+        _ if !answer.contains_key("cu") => {
+            "The kernel is right, whatever the help above says. The mistake is in what the host \
+             gave it, or when."
+        }
         _ => "The emulator found a mistake. That fails an answer even if its numbers are right.",
     };
     let other = finding.other.and_then(|other| other.line);

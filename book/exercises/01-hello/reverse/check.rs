@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::{compare::same, launch::Shape, Lab};
+use crate::{compare::same, counts::threads_share_the_work, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (blocks, threads) in [(1, 8), (2, 4), (1, 1), (7, 1), (3, 100), (5, 96), (2, 1024)] {
@@ -12,5 +12,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         values.reverse();
         same("output", &lab.download(&output)?, &values)?;
     }
-    Ok(())
+    threads_share_the_work()
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::{compare::same, launch::Shape, Lab};
+use crate::{compare::same, counts::threads_share_the_work, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (n, shape) in Shape::any_grid() {
@@ -11,5 +11,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         lab.launch("differences", shape, &[&x, &steps, &n])?;
         same("steps", &lab.download(&steps)?, &expected)?;
     }
-    Ok(())
+    threads_share_the_work()
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::{compare::same_picture, launch::Shape, Lab};
+use crate::{compare::same_picture, counts::threads_share_the_work, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (width, height, shape) in Shape::pictures() {
@@ -19,5 +19,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         let expected: Vec<f32> = (0..width * height).map(distance).collect();
         same_picture("pixels", width, &lab.download(&pixels)?, &expected)?;
     }
-    Ok(())
+    threads_share_the_work()
 }

@@ -23,8 +23,10 @@ fn rows(lab: &mut Lab, columns: usize, shape: Shape) -> Result<()> {
     let rows = shape.grid.0 as usize;
     lab.case(format!("{rows} rows of {columns}, with {shape}"))?;
     let mut values = lab.floats(rows * columns, -9999..=-1000);
-    // The first row, at least, is all below zero.
-    let peaks = [lab.floats(1, -999..=-1), lab.floats(rows - 1, -999..=999)].concat();
+    let mut peaks = lab.floats(rows, -999..=999);
+    // The last row is so far below zero that no likely guess at a starting value will do.
+    peaks[rows - 1] = -2.9e38;
+    values[(rows - 1) * columns..].fill(-3e38);
     for (r, row) in values.chunks_mut(columns).enumerate() {
         row[r * (columns - 1) / (rows - 1)] = peaks[r];
     }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use crate::{
     compare::same,
-    counts::{at_most, launches, CONSTANT_READS, CONSTANT_TURNS},
+    counts::{at_most, launches, threads_share_the_work, CONSTANT_READS, CONSTANT_TURNS},
     launch::Shape,
     verdict::fail,
     Lab,
@@ -13,6 +13,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         search(lab, n.min(1100), [3, 1, 17][i % 3], shape)?;
     }
     search(lab, 512, 100, Shape::line(2, 128))?;
+    threads_share_the_work()?;
     match launches()?[0].total(&CONSTANT_READS) {
         0 => fail(
             "count",

@@ -2,6 +2,7 @@ use anyhow::Result;
 
 use crate::{
     compare::{same_picture, Poison},
+    counts::threads_share_the_work,
     launch::Shape,
     Lab,
 };
@@ -40,5 +41,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         )?;
         same_picture("after", pitch, &lab.download(&after)?, &expected)?;
     }
-    Ok(())
+    threads_share_the_work()
 }

@@ -2,6 +2,7 @@ use anyhow::Result;
 
 use crate::{
     compare::{same, same_value},
+    counts::threads_share_the_work,
     launch::Shape,
     Lab,
 };
@@ -25,5 +26,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         expected.sort();
         same("Once sorted, kept", &found, &expected)?;
     }
-    Ok(())
+    threads_share_the_work()
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
-use cudarc::driver::{CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
+use cudarc::driver::{sys, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
 use std::sync::Arc;
 
-use crate::{compare::same, counts::host_has_not_waited, Lab};
+use crate::{compare::same, counts::host_has_not_waited, verdict::fail, Lab};
 
 type Add<'a> = &'a mut dyn FnMut(&CudaStream, &CudaSlice<u32>) -> Result<()>;
 pub type Answer = fn(&[Arc<CudaStream>; 2], &mut CudaSlice<u32>, &[&[u32]], Add) -> Result<()>;
@@ -17,8 +17,18 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         lab.case(format!("{batches} batch(es) of {n}"))?;
         let values = lab.words(batches * n, 1..=9999);
         let pinned = lab.pin(&values)?;
+        let mut is_first = true;
         let mut add = |stream: &CudaStream, batch: &CudaSlice<u32>| {
             host_has_not_waited()?;
+            // Only once, since a second look would make the emulator run what is queued.
+            let idle = std::mem::take(&mut is_first) && is_idle(&streams[0]);
+            if idle || stream.cu_stream() != streams[1].cu_stream() {
+                let rule = "Queue the uploads on `copier` and the kernels on `computer`";
+                return fail(
+                    "waited",
+                    format!("{rule}, and let the host wait for neither."),
+                );
+            }
             let mut launch = stream.launch_builder(&kernel);
             launch.arg(batch).arg(&mut totals).arg(&n);
             // SAFETY: the kernel takes two arrays of `n` values, and `n`.
@@ -35,4 +45,11 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         same("totals", &lab.download(&totals)?, &expected)?;
     }
     Ok(())
+}
+
+fn is_idle(stream: &CudaStream) -> bool {
+    // SAFETY: the stream is live.
+    unsafe { sys::cuStreamQuery(stream.cu_stream()) }
+        .result()
+        .is_ok()
 }

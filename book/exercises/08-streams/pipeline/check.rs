@@ -60,8 +60,10 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         let tripled: Vec<u32> = values[..n].iter().map(|x| 3 * x).collect();
         same("output", &found, &tripled)?;
         kernel_ran(n.div_ceil(len))?;
-        if used.borrow().windows(2).any(|pair| pair[0] == pair[1]) {
-            let message = "The numbers are right, but two chunks in a row went to one stream.";
+        let repeats = |round: &[_]| (1..round.len()).any(|i| round[..i].contains(&round[i]));
+        if used.borrow().chunks(streams).any(repeats) {
+            let message =
+                "The numbers are right, but a track had two chunks before another had one.";
             return fail("count", message);
         }
     }

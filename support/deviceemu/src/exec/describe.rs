@@ -116,7 +116,7 @@ impl Step<'_, '_> {
             (_, Stray::Null) => (
                 Kind::BadPointer,
                 "an access through a null pointer",
-                "check that the arguments match the kernel's parameters, in order and in type",
+                "check that the arguments match the kernel's parameters, and that the array is not empty",
             ),
             (_, Stray::Host) => (
                 Kind::BadPointer,

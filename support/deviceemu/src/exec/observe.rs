@@ -184,7 +184,7 @@ impl Step<'_, '_> {
         let advice = if [request.class, rival].contains(&Class::Atomic) {
             "an atomic is safe only beside other atomics: make both accesses atomic, or put a barrier or the end of the kernel between them"
         } else if same_line && u64::from(earlier.block) == self.block.index {
-            "update a value that threads share with an atomic such as `atomicAdd`; or, if they take turns, put `__syncthreads()` between the turns"
+            "if each thread should have a place of its own, check the index; if they share it, use an atomic such as `atomicAdd`, or put `__syncthreads()` between their turns"
         } else if same_line {
             "update a value that threads share with an atomic such as `atomicAdd`, or write to a place that no other thread is using"
         } else if u64::from(earlier.block) != self.block.index {
