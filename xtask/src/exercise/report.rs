@@ -17,7 +17,12 @@ pub fn describe(outcome: &Outcome, exercise: &Exercise, work: &Work, seed: u64) 
         Some(failure) => {
             let case = (log.case.iter()).map(|case| format!("Case {}: {case}", log.cases));
             parts.extend(case);
-            parts.extend([log.printed.text(), counts]);
+            // The emulator's advice names a setting that a check does not heed.
+            let printed = log.printed.text();
+            let kept = printed
+                .lines()
+                .filter(|line| !line.contains("DEVICEEMU_BUDGET"));
+            parts.extend([kept.collect::<Vec<_>>().join("\n"), counts]);
             parts.push(match log.case {
                 Some(_) => wrap(&failure.message),
                 None => failure.message.clone(),

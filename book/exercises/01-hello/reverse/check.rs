@@ -9,6 +9,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         let mut values = lab.floats(n, -9999..=9999);
         let (input, output) = (lab.upload(&values)?, lab.output::<f32>(n)?);
         lab.launch("reverse", shape, &[&input, &output])?;
+        same("input", &lab.download(&input)?, &values)?;
         values.reverse();
         same("output", &lab.download(&output)?, &values)?;
     }
