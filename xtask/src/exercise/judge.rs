@@ -216,7 +216,7 @@ fn first_finding(folder: &Path, answer: &Answer) -> Result<Option<Failure>> {
     let finding: Finding =
         serde_json::from_str(line).context("the emulator's report is damaged")?;
     let message = match finding.kind.as_str() {
-        "hang" => "The kernel did not end. The budget here is fixed, and ample for a right answer.",
+        "hang" => "The kernel did not end. Check that each loop does, for every thread.",
         _ if !answer.contains_key("cu") => {
             "The kernel is right, whatever the help above says. The mistake is in what the host \
              gave it, or when."

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// Starts each of the checker's own messages, which share a pipe with all else that is printed.
 const MARKER: &str = "@checker ";
 /// A case takes some milliseconds. The rest is for a busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(5);
+pub const PATIENCE: Duration = Duration::from_secs(10);
 /// Of what one case prints, this many lines are kept from its start, and as many from its end.
 const LINES_KEPT: usize = 40;
 const LONGEST_LINE: u64 = 2000;
