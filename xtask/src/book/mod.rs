@@ -31,6 +31,10 @@ pub fn run(args: &[String]) -> Result<()> {
     }
     manifests.retain(|m| wanted.is_empty() || wanted.iter().any(|part| matches(m, part)));
 
+    let has_figures = manifests.iter().any(|m| !m.figures.is_empty());
+    let drawer = has_figures.then(|| artifacts::build_one("book-figures", None));
+    let drawer = drawer.transpose()?.unwrap_or_default();
+
     let mut failed = 0;
     let mut report = |what: String, result: Result<()>| {
         if let Err(error) = result {
@@ -55,7 +59,7 @@ pub fn run(args: &[String]) -> Result<()> {
         }
         for name in &manifest.figures {
             let path = manifest.outputs().join(format!("{name}.figure"));
-            let result = figure(name).and_then(|html| store(&path, &html, check));
+            let result = figure(&drawer, name).and_then(|html| store(&path, &html, check));
             report(format!("{folder}, the figure `{name}`"), result);
         }
         report(folder, nothing_undeclared(manifest));
@@ -134,8 +138,8 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
 }
 
 /// A figure's HTML, drawn with none of the emulator's settings from our environment.
-fn figure(name: &str) -> Result<Vec<u8>> {
-    let mut command = Command::new(artifacts::build_one("book-figures", None)?);
+fn figure(drawer: &Path, name: &str) -> Result<Vec<u8>> {
+    let mut command = Command::new(drawer);
     let output = command.arg(name).current_dir(root()).env_clear().output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{}", said.trim());

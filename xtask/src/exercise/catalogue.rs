@@ -37,7 +37,7 @@ pub fn find<'a>(exercises: &'a [Exercise], name: &str) -> Result<&'a Exercise> {
     let mut names: Vec<&str> = exercises.iter().map(|e| e.name.as_str()).collect();
     let typed = name.to_lowercase();
     let overlaps = |known: &str| known.contains(&typed) || typed.contains(known);
-    names.sort_by_key(|known| (!overlaps(known), distance(known, &typed)));
+    names.sort_by_key(|known| (!overlaps(known), strsim::levenshtein(known, &typed)));
     names.truncate(3);
     bail!(
         "there is no exercise {name:?}. The nearest are: {}\n`cargo xtask exercise` lists them all",
@@ -109,18 +109,4 @@ fn hints(page: &str) -> Vec<String> {
         .filter_map(|rest| rest.split_once("</summary>")?.1.split_once("</details>"))
         .map(|(hint, _)| hint.trim().to_owned())
         .collect()
-}
-
-/// How many letters must be added, dropped or changed to turn `from` into `to`.
-fn distance(from: &str, to: &str) -> usize {
-    let mut above: Vec<usize> = (0..=to.chars().count()).collect();
-    for (i, a) in from.chars().enumerate() {
-        let mut row = vec![i + 1];
-        for (j, b) in to.chars().enumerate() {
-            let changed = above[j] + usize::from(a != b);
-            row.push(changed.min(row[j] + 1).min(above[j + 1] + 1));
-        }
-        above = row;
-    }
-    above[above.len() - 1]
 }
