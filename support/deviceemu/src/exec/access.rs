@@ -2,7 +2,7 @@
 
 use super::grid::Stop;
 use super::locate::{Extent, Group, Request, Target};
-use super::registers::{lanes, Mask, Slot, LANES};
+use super::registers::{lanes, Mask, Slot, Width, LANES};
 use super::step::Step;
 use crate::arith::Atomic;
 use crate::check::Class;
@@ -56,15 +56,22 @@ impl Step<'_, '_> {
     /// Each lane's generic address.
     #[inline(always)]
     pub fn addresses(&mut self, access: &Access, mask: Mask) -> [u64; LANES] {
-        let mut addresses = self.registers().read(access.base);
-        let first = addresses[mask.trailing_zeros() as usize % LANES];
+        let (registers, widened) = (self.registers(), &mut None);
+        let bases = match access.base.width {
+            Width::Wide => registers.get(access.base),
+            _ => widened.insert(registers.read(access.base)),
+        };
+        let first = bases[mask.trailing_zeros() as usize % LANES];
         let (window, kept) = match access.space {
             Space::Shared => (SHARED_WINDOW, u32::MAX.into()),
             Space::Parameter if in_window(first, PARAMETER_WINDOW) || first == 0 => (0, u64::MAX),
             Space::Local | Space::Parameter => (LOCAL_WINDOW, u32::MAX.into()),
             _ => (0, u64::MAX),
         };
-        addresses.iter_mut().for_each(|address| *address = window | address.wrapping_add_signed(access.offset) & kept);
+        let mut addresses = [0; LANES];
+        for lane in 0..LANES {
+            addresses[lane] = window | bases[lane].wrapping_add_signed(access.offset) & kept;
+        }
         addresses
     }
 
@@ -83,8 +90,15 @@ impl Step<'_, '_> {
                 self.locate(request, &mut addresses, mask)?;
                 self.look_ahead(request, &addresses);
                 for (index, &(result, demand)) in elements.iter().enumerate() {
-                    let values = self.load(request, ty, index, demand, &addresses);
-                    result.iter().for_each(|&slot| self.registers().write(slot, mask, &values));
+                    match result {
+                        Some(slot) if demand != Demand::Unused && self.load_whole(slot, ty, index, &addresses) => {
+                            self.check_written(request, index * size, size, demand, &addresses, false);
+                        }
+                        _ => {
+                            let values = self.load(request, ty, index, demand, &addresses);
+                            result.iter().for_each(|&slot| self.registers().write(slot, mask, &values));
+                        }
+                    }
                 }
                 if (1..elements.len()).contains(&used.clone().count()) {
                     self.observe_elements(request, size, used, &addresses);
@@ -118,14 +132,24 @@ impl Step<'_, '_> {
                 if result.is_some() {
                     self.worker.steps += 8 * u64::from(mask.count_ones());
                 }
-                let (old, changed) = self.update(atomic, ty, *operands, &addresses);
+                let counted = match (atomic, result) {
+                    (Atomic::Add, None) => self.count_whole(ty, operands[0], &addresses),
+                    _ => None,
+                };
+                let changed = match counted {
+                    Some(changed) => changed,
+                    None => {
+                        let (old, changed) = self.update(atomic, ty, *operands, &addresses);
+                        result.iter().for_each(|&slot| self.registers().write(slot, mask, &old));
+                        changed
+                    }
+                };
                 self.observe(request, &addresses);
                 self.hand_over(&addresses, changed, if result.is_some() { mask } else { 0 });
                 if changed != 0 {
                     self.note_change();
                 }
-                if let Some(result) = *result {
-                    self.registers().write(result, mask, &old);
+                if result.is_some() {
                     self.warp.polled = true;
                     if changed == 0 {
                         self.warp.note_poll(site, first);

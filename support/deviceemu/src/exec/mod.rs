@@ -20,6 +20,7 @@ mod registers;
 mod sample;
 mod step;
 mod warp;
+mod whole;
 mod wide;
 
 pub use compute::{compute, lane_by_lane, Compute};

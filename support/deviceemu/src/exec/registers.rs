@@ -54,21 +54,26 @@ struct Row([u32; LANES]);
 ///
 /// # Safety
 /// It must be 4 or 8 bytes, with every bit pattern a value.
-pub unsafe trait Lane: Copy + 'static {
+pub unsafe trait Lane: Copy + Default + 'static {
     const WIDTH: Width = if size_of::<Self>() == 8 { Width::Wide } else { Width::Narrow };
+
+    /// `self` if `choice` is -1, and `other` if it is 0.
+    fn or(self, other: Self, choice: i8) -> Self;
 }
-// SAFETY: 4 bytes of any bits.
-unsafe impl Lane for u32 {}
-// SAFETY: 4 bytes of any bits.
-unsafe impl Lane for i32 {}
-// SAFETY: 4 bytes of any bits.
-unsafe impl Lane for f32 {}
-// SAFETY: 8 bytes of any bits.
-unsafe impl Lane for u64 {}
-// SAFETY: 8 bytes of any bits.
-unsafe impl Lane for i64 {}
-// SAFETY: 8 bytes of any bits.
-unsafe impl Lane for f64 {}
+
+macro_rules! lane {
+    ($($ty:ty: $bits:ty),*) => {$(
+        // SAFETY: each is a number of 4 or 8 bytes.
+        unsafe impl Lane for $ty {
+            #[inline(always)]
+            fn or(self, other: Self, choice: i8) -> Self {
+                let (a, b) = (<$bits>::from_ne_bytes(self.to_ne_bytes()), <$bits>::from_ne_bytes(other.to_ne_bytes()));
+                Self::from_ne_bytes((b ^ (a ^ b) & <$bits>::from(choice)).to_ne_bytes())
+            }
+        }
+    )*};
+}
+lane!(u32: i32, i32: i32, f32: i32, u64: i64, i64: i64, f64: i64);
 
 pub struct Registers {
     rows: Box<[Row]>,
@@ -104,7 +109,18 @@ impl Registers {
     pub fn set<T: Lane>(&mut self, slot: Slot, mask: Mask, values: [T; LANES]) {
         let whole = slot.scratch || mask == self.live;
         let lanes = self.get_mut(slot);
-        *lanes = if whole { values } else { select(mask, &values, lanes) };
+        if whole {
+            // Given the array at once, the compiler splits off its first lane and misaligns the rest.
+            #[allow(clippy::manual_memcpy)]
+            for lane in 0..LANES {
+                lanes[lane] = values[lane];
+            }
+        } else {
+            let choices = choices(mask);
+            for lane in 0..LANES {
+                lanes[lane] = values[lane].or(lanes[lane], choices[lane]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -142,12 +158,31 @@ impl Registers {
     }
 }
 
+/// -1 for the lanes in `mask`, and 0 for the rest. From a test of the bit, the compiler would
+/// make masked stores, which are slow on some CPUs.
+#[inline(always)]
+fn choices(mask: Mask) -> [i8; LANES] {
+    static BITS: [[i8; 8]; 256] = {
+        let (mut bits, mut at) = ([[0; 8]; 256], 0);
+        while at < 256 * 8 {
+            bits[at / 8][at % 8] = -(((at / 8) >> (at % 8) & 1) as i8);
+            at += 1;
+        }
+        bits
+    };
+    let mut choices = [0; LANES];
+    for (eight, byte) in choices.chunks_exact_mut(8).zip(mask.to_le_bytes()) {
+        eight.copy_from_slice(&BITS[usize::from(byte)]);
+    }
+    choices
+}
+
 /// `chosen` in the lanes of `mask`, and `other` in the rest.
 #[inline(always)]
 pub fn select<T: Lane>(mask: Mask, chosen: &[T; LANES], other: &[T; LANES]) -> [T; LANES] {
-    let mut result = *other;
+    let (mut result, choices) = (*other, choices(mask));
     for lane in 0..LANES {
-        result[lane] = std::hint::select_unpredictable(mask & 1 << lane != 0, chosen[lane], other[lane]);
+        result[lane] = chosen[lane].or(other[lane], choices[lane]);
     }
     result
 }

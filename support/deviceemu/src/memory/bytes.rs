@@ -119,12 +119,21 @@ pub struct View<'a> {
 }
 
 #[allow(clippy::unnecessary_cast)] // needless for one of the four sizes only
-impl View<'_> {
+impl<'a> View<'a> {
     #[inline(always)]
     fn at(self, offset: usize, len: usize) -> *mut u8 {
         assert!(len <= self.len && offset <= self.len - len);
         // SAFETY: just checked.
         unsafe { self.start.as_ptr().add(offset) }
+    }
+
+    /// All the whole words.
+    #[inline(always)]
+    pub fn words(self) -> &'a [AtomicU32] {
+        let start = self.start.as_ptr().cast::<AtomicU32>();
+        assert!(start.is_aligned());
+        // SAFETY: no longer than the bytes, aligned by the assertion, and valid while they are.
+        unsafe { std::slice::from_raw_parts(start, self.len / 4) }
     }
 
     /// Asks the CPU to fetch a byte that will be wanted soon. Any offset is harmless.

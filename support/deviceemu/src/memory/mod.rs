@@ -10,7 +10,7 @@ mod space;
 mod texture;
 mod written;
 
-pub use bytes::Bytes;
+pub use bytes::{Bytes, View};
 pub use rows::Rows;
 pub use space::{AddressSpace, Allocation, Origin, Owner, Stray};
 pub use texture::{Addressing, Texture};

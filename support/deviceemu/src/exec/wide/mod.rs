@@ -2,7 +2,7 @@
 //! On x86-64 they are compiled for AVX2 and FMA, and used when the CPU has both.
 
 use super::compute::Compute;
-use super::registers::{mask_of, select, Lane, Slot, Width, LANES};
+use super::registers::{select, Lane, Mask, Slot, Width, LANES};
 use crate::arith::{Comparison, Format, Formula, Logic, Modifiers};
 use crate::ptx::{Kind, Type};
 
@@ -56,6 +56,23 @@ macro_rules! vectorised {
     }};
 }
 
+/// The lanes that are negative. The compiler does not find this instruction by itself.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn negative(values: &[i32; LANES]) -> Mask {
+    use std::arch::x86_64::{_mm256_loadu_ps, _mm256_movemask_ps};
+    values.chunks_exact(8).rev().fold(0, |mask, eight| {
+        // SAFETY: the chunk has the eight values that this reads.
+        mask << 8 | _mm256_movemask_ps(unsafe { _mm256_loadu_ps(eight.as_ptr().cast()) }) as Mask
+    })
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn negative(values: &[i32; LANES]) -> Mask {
+    super::registers::mask_of(|lane| values[lane] < 0)
+}
+
 #[inline(always)]
 fn tidy(x: f32) -> u32 {
     if x.is_nan() {
@@ -86,7 +103,7 @@ impl Operands {
         vectorised!(<A: [Lane], B: [Lane], D: [Lane], F: [Fn(A, B, B) -> D + Send + Sync + 'static]> (on: Operands, f: F)
         move |registers, mask| {
             let (a, b, c) = (registers.get::<A>(on.a), registers.get::<B>(on.b), registers.get::<B>(on.c));
-            let mut d = [f(a[0], b[0], c[0]); LANES];
+            let mut d = [D::default(); LANES];
             for lane in 0..LANES {
                 d[lane] = f(a[lane], b[lane], c[lane]);
             }
@@ -103,8 +120,11 @@ impl Operands {
         vectorised!(<A: [Lane], F: [Fn(A, A) -> bool + Send + Sync + 'static]> (on: Operands, flip: u32, f: F)
         move |registers, mask| {
             let (a, b) = (registers.get::<A>(on.a), registers.get::<A>(on.b));
-            let holds = mask_of(|lane| f(a[lane], b[lane]));
-            registers.set_predicate(on.d, mask, holds ^ flip);
+            let mut holds = [0; LANES];
+            for lane in 0..LANES {
+                holds[lane] = -i32::from(f(a[lane], b[lane]));
+            }
+            registers.set_predicate(on.d, mask, negative(&holds) ^ flip);
         })
     }
 

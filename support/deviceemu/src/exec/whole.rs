@@ -1,0 +1,57 @@
+//! Shortcuts for the commonest accesses, once located: a whole warp's, in one piece of memory, of
+//! 32 bits or fewer. Each declines any other, and leaves it to the general code in `access`.
+
+use super::access::Offsets;
+use super::locate::{Group, Target};
+use super::registers::{Mask, Slot, Width, LANES};
+use super::step::Step;
+use crate::memory::View;
+use crate::ptx::Type;
+use std::sync::atomic::Ordering::Relaxed;
+
+impl Step<'_, '_> {
+    #[inline(always)]
+    fn whole_target(&self, register: Slot) -> Option<Target> {
+        match self.worker.groups[..] {
+            [Group { extent, mask: Mask::MAX }] if register.width == Width::Narrow => Some(extent.target),
+            _ => None,
+        }
+    }
+
+    /// Loads element `index` into `result`, and says whether it has.
+    #[inline(always)]
+    pub fn load_whole(&mut self, result: Slot, ty: Type, index: usize, offsets: &Offsets) -> bool {
+        let Some(target) = self.whole_target(result) else { return false };
+        let bytes = self.bytes(target).view();
+        let values = match ty.bits {
+            8 if !ty.is_signed() => gather::<1>(bytes, offsets, index),
+            32 => gather::<4>(bytes, offsets, index),
+            _ => return false,
+        };
+        self.registers().set(result, Mask::MAX, values);
+        true
+    }
+
+    /// Adds to counters in shared memory, and returns the lanes that may have changed theirs.
+    #[inline(always)]
+    pub fn count_whole(&mut self, ty: Type, amount: Slot, offsets: &Offsets) -> Option<Mask> {
+        let target = self.whole_target(amount).filter(|target| ty.bits == 32 && matches!(target, Target::Shared(_)))?;
+        let (counters, amounts) =
+            (self.bytes(target).view().words(), self.warp.frames[self.frame].registers.get::<u32>(amount));
+        // Only this worker can see a block's own memory, so it needs no locked instruction.
+        for lane in 0..LANES {
+            let counter = &counters[offsets[lane] as usize / 4];
+            counter.store(counter.load(Relaxed).wrapping_add(amounts[lane]), Relaxed);
+        }
+        Some(if amounts.iter().any(|&amount| amount != 0) { Mask::MAX } else { 0 })
+    }
+}
+
+#[inline(always)]
+fn gather<const SIZE: usize>(bytes: View, offsets: &Offsets, index: usize) -> [u32; LANES] {
+    let mut values = [0; LANES];
+    for lane in 0..LANES {
+        values[lane] = bytes.load(offsets[lane] as usize + index * SIZE, SIZE) as u32;
+    }
+    values
+}
