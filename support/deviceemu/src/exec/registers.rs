@@ -116,10 +116,7 @@ impl Registers {
                 lanes[lane] = values[lane];
             }
         } else {
-            let choices = choices(mask);
-            for lane in 0..LANES {
-                lanes[lane] = values[lane].or(lanes[lane], choices[lane]);
-            }
+            overwrite(lanes, mask, &values);
         }
     }
 
@@ -177,13 +174,19 @@ fn choices(mask: Mask) -> [i8; LANES] {
     choices
 }
 
+#[inline(always)]
+fn overwrite<T: Lane>(lanes: &mut [T; LANES], mask: Mask, values: &[T; LANES]) {
+    let choices = choices(mask);
+    for lane in 0..LANES {
+        lanes[lane] = values[lane].or(lanes[lane], choices[lane]);
+    }
+}
+
 /// `chosen` in the lanes of `mask`, and `other` in the rest.
 #[inline(always)]
 pub fn select<T: Lane>(mask: Mask, chosen: &[T; LANES], other: &[T; LANES]) -> [T; LANES] {
-    let (mut result, choices) = (*other, choices(mask));
-    for lane in 0..LANES {
-        result[lane] = chosen[lane].or(other[lane], choices[lane]);
-    }
+    let mut result = *other;
+    overwrite(&mut result, mask, chosen);
     result
 }
 
