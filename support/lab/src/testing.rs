@@ -132,7 +132,7 @@ impl Program {
             run(command.stdin(Stdio::null()))
         };
         let output = profiled(&["--json"]);
-        assert_eq!(verified(&output)["device"]["emulated"], true);
+        verified_on(&output, true);
         let listing = String::from_utf8_lossy(&output.stderr);
         assert!(listing.contains("of 32 lanes active"), "{listing}");
 
@@ -145,10 +145,15 @@ impl Program {
 /// Checks that a `--json` run succeeded, printed one report, and verified every run in it.
 #[track_caller]
 pub fn verified(output: &Output) -> Value {
+    verified_on(output, device().emulated)
+}
+
+#[track_caller]
+fn verified_on(output: &Output, emulated: bool) -> Value {
     let text = succeeded(output);
     let report: Value =
         serde_json::from_str(&text).unwrap_or_else(|error| panic!("{error}:\n{text}"));
-    assert_eq!(report["device"]["emulated"], device().emulated, "{text}");
+    assert_eq!(report["device"]["emulated"], emulated, "{text}");
     assert!(
         report["result"].is_object() && !variants(&report).is_empty(),
         "{text}"
