@@ -139,6 +139,8 @@ pub enum Action {
         atomic: Atomic,
         operands: [Slot; 2],
         result: Option<Slot>,
+        /// It adds a literal 1 to a 32-bit integer, and has no `result`.
+        only_counts: bool,
     },
 }
 

@@ -117,7 +117,7 @@ impl Step<'_, '_> {
                 values.iter().enumerate().for_each(|(index, &slot)| self.store(slot, ty, index, &addresses));
                 self.observe_store(request, access.strength, &addresses);
             }
-            Action::Update { atomic, operands, result } => {
+            Action::Update { atomic, operands, result, .. } => {
                 let request = request(Class::Atomic, 1);
                 self.locate(request, &mut addresses, mask)?;
                 self.check_written(

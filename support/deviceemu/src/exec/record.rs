@@ -7,7 +7,7 @@ use super::registers::{lanes, Mask, Slot, LANES};
 use super::step::Step;
 use crate::decode::{Access, Action, Op, Site, ARGUMENTS, DYNAMIC_SHARED};
 use crate::memory::{Origin, PARAMETER_WINDOW};
-use crate::profile::{Cost, Event, Memory, Traffic, Verb};
+use crate::profile::{Cost, Event, Memory, Operation, Traffic, Verb};
 use crate::ptx::{Kind, Type};
 use std::array::from_fn;
 
@@ -40,7 +40,8 @@ impl Step<'_, '_> {
             }
             Op::Sample(sample) => {
                 let traffic = Traffic(Memory::Texture, Verb::Load);
-                self.worker.counters.accessed(sample.site, traffic, Cost::of(traffic, 0, &[0; LANES], mask));
+                let cost = Cost::of(Operation { traffic, size: 0, only_counts: false }, &[0; LANES], mask);
+                self.worker.counters.accessed(sample.site, traffic, cost);
                 self.operate(op, mask)
             }
             _ => self.operate(op, mask),
@@ -55,18 +56,19 @@ impl Step<'_, '_> {
             Action::Update { result, .. } => (Verb::Atomic, 1, *result),
         };
         let size = elements * access.ty.bytes() as usize;
+        let only_counts = matches!(access.action, Action::Update { only_counts: true, .. });
         for memory in [Memory::Global, Memory::Shared, Memory::Constant, Memory::Local] {
             let groups = self.worker.groups.iter().filter(|group| self.memory_of(group.extent.target) == Some(memory));
             let (traffic, mask) = (Traffic(memory, verb), groups.clone().fold(0, |mask, group| mask | group.mask));
             if mask == 0 {
                 continue;
             }
+            let operation = Operation { traffic, size, only_counts };
             if self.launch.trace.is_some() {
                 let values = first.map(|slot| self.values(slot, access.ty));
-                groups
-                    .for_each(|group| self.trace_access(access.site, traffic, size, group, addresses, values.as_ref()));
+                groups.for_each(|group| self.trace_access(access.site, operation, group, addresses, values.as_ref()));
             }
-            self.worker.counters.accessed(access.site, traffic, Cost::of(traffic, size, addresses, mask));
+            self.worker.counters.accessed(access.site, traffic, Cost::of(operation, addresses, mask));
         }
     }
 
@@ -89,8 +91,7 @@ impl Step<'_, '_> {
     fn trace_access(
         &self,
         site: Site,
-        traffic: Traffic,
-        size: usize,
+        operation @ Operation { traffic, size, .. }: Operation,
         &Group { extent, mask }: &Group,
         addresses: &[u64; LANES],
         values: Option<&[u64; LANES]>,
@@ -98,7 +99,7 @@ impl Step<'_, '_> {
         let Some(trace) = self.launch.trace else { return };
         let offsets = &from_fn(|lane| addresses[lane].wrapping_sub(extent.base));
         let (warp, memory) = (self.warp.index, &self.short_name(extent.target));
-        let cost = Cost::of(traffic, size, addresses, mask);
+        let cost = Cost::of(operation, addresses, mask);
         trace(self.block.index, Event::Access { warp, site, traffic, memory, size, mask, offsets, values, cost });
     }
 

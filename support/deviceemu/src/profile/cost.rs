@@ -8,6 +8,16 @@ const SECTOR_BYTES: u64 = 32;
 const BANKS: usize = 32;
 const BANK_BYTES: usize = 4;
 
+/// What each lane of a request does.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    pub traffic: Traffic,
+    pub size: usize,
+    /// An atomic that adds 1 and returns nothing. From compute capability 8.0, shared memory serves
+    /// all its lanes at one address together. In any other atomic, each lane takes its own turn.
+    pub only_counts: bool,
+}
+
 /// Of one request, or summed over many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
@@ -27,7 +37,8 @@ pub struct Cost {
 
 impl Cost {
     /// Each lane of `mask` accesses `size` bytes, at an address that is a multiple of `size`.
-    pub fn of(Traffic(memory, verb): Traffic, size: usize, addresses: &[u64; LANES], mask: Mask) -> Self {
+    pub fn of(operation: Operation, addresses: &[u64; LANES], mask: Mask) -> Self {
+        let Operation { traffic: Traffic(memory, verb), size, only_counts } = operation;
         let active = u64::from(mask.count_ones());
         let places = || Distinct::of(addresses, mask, 1).len as u64;
         let mut cost = Self { requests: 1, lanes: active, bytes: active * size as u64, ..Self::default() };
@@ -37,9 +48,15 @@ impl Cost {
                 cost.fewest_sectors = (places() * size as u64).div_ceil(SECTOR_BYTES);
             }
             Memory::Shared => {
-                for passes in phases(size).map(|phase| passes(addresses, mask & phase)) {
-                    cost.passes += passes;
-                    cost.conflicts += passes.saturating_sub(1);
+                for mask in phases(size).map(|phase| mask & phase) {
+                    let words = Distinct::of(addresses, mask, BANK_BYTES as u64);
+                    let most_words = busiest_bank(words.values[..words.len].iter().copied());
+                    cost.conflicts += most_words.saturating_sub(1);
+                    cost.passes += if verb == Verb::Atomic && !only_counts {
+                        busiest_bank(lanes(mask).map(|lane| addresses[lane] / BANK_BYTES as u64))
+                    } else {
+                        most_words
+                    };
                 }
             }
             Memory::Constant => cost.passes = places(),
@@ -59,11 +76,11 @@ fn phases(size: usize) -> impl Iterator<Item = Mask> {
     (0..LANES).step_by(width).map(move |first| Mask::MAX >> (LANES - width) << first)
 }
 
-/// The most words that any bank is asked for. Wide accesses are aligned, so two that share any
+/// The most of `words` that are in one bank. Wide accesses are aligned, so two that share any
 /// bank share their first.
-fn passes(addresses: &[u64; LANES], mask: Mask) -> u64 {
-    let (words, mut wanted) = (Distinct::of(addresses, mask, BANK_BYTES as u64), [0; BANKS]);
-    words.values[..words.len].iter().for_each(|&word| wanted[word as usize % BANKS] += 1);
+fn busiest_bank(words: impl Iterator<Item = u64>) -> u64 {
+    let mut wanted = [0; BANKS];
+    words.for_each(|word| wanted[word as usize % BANKS] += 1);
     wanted.into_iter().max().unwrap_or(0)
 }
 
@@ -121,7 +138,11 @@ mod tests {
             let units = |mask, unit| -> BTreeSet<u64> {
                 lanes(mask).flat_map(|lane| addresses[lane]..addresses[lane] + size).map(|byte| byte / unit).collect()
             };
-            let global = Cost::of(Traffic(Memory::Global, Verb::Atomic), size as usize, &addresses, mask);
+            let cost = |memory, verb, only_counts| {
+                let operation = Operation { traffic: Traffic(memory, verb), size: size as usize, only_counts };
+                Cost::of(operation, &addresses, mask)
+            };
+            let global = cost(Memory::Global, Verb::Atomic, false);
             prop_assert_eq!(global.sectors, units(mask, 32).len() as u64);
             prop_assert_eq!(global.fewest_sectors, units(mask, 1).len().div_ceil(32) as u64);
             let repeats = lanes(mask).filter(|&b| lanes(mask).any(|a| a < b && addresses[a] == addresses[b]));
@@ -136,10 +157,19 @@ mod tests {
                 let words = units(mask & group, 4);
                 (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count() as u64).max().unwrap()
             };
-            let shared = Cost::of(Traffic(Memory::Shared, Verb::Load), size as usize, &addresses, mask);
+            let shared = cost(Memory::Shared, Verb::Load, false);
             prop_assert_eq!(shared.passes, groups.iter().map(busiest).sum::<u64>());
             let served = groups.iter().filter(|&group| mask & group != 0).count() as u64;
             prop_assert_eq!(shared.conflicts, shared.passes - served);
+
+            let longest_queue = |group: &Mask| {
+                let words: Vec<_> = lanes(mask & group).flat_map(|lane| units(1 << lane, 4)).collect();
+                (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count() as u64).max().unwrap()
+            };
+            let [counting, other] = [true, false].map(|only_counts| cost(Memory::Shared, Verb::Atomic, only_counts));
+            prop_assert_eq!((counting.passes, counting.conflicts), (shared.passes, shared.conflicts));
+            prop_assert_eq!(other.passes, groups.iter().map(longest_queue).sum::<u64>());
+            prop_assert_eq!(other.conflicts, shared.conflicts);
         }
     }
 }

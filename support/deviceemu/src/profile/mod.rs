@@ -2,7 +2,7 @@
 
 mod cost;
 
-pub use cost::Cost;
+pub use cost::{Cost, Operation};
 
 use crate::decode::{Program, Site, SourceLine};
 use crate::exec::{Mask, LANES};

@@ -115,13 +115,41 @@ KERNEL(collisions, 2, 64, 8192) {
     __shared__ int bins[64];
     bins[threadIdx.x] = 0;
     __syncthreads();
-    //= shared atomic: requests 4, conflicts 0, collisions 112
+    //= shared atomic: requests 4, passes 32, conflicts 0, collisions 112
     atomicAdd(&bins[threadIdx.x % 4], in[I]);
-    //= shared atomic: requests 4, conflicts 4, collisions 120
+    //= shared atomic: requests 4, passes 128, conflicts 4, collisions 120
     atomicAdd(&bins[threadIdx.x % 2 * 32], in[I]);
     __syncthreads();
     //= global atomic: requests 4, sectors 4, collisions 120
     atomicAdd(&out[threadIdx.x % 2], bins[threadIdx.x]);
+}
+
+KERNEL(counting, 2, 64, 8192) {
+    __shared__ int bins[256];
+    for (int bin = threadIdx.x; bin < 256; bin += 64)
+        bins[bin] = 0;
+    __syncthreads();
+    //= shared atomic: requests 4, passes 4, conflicts 0, collisions 112
+    atomicAdd(&bins[threadIdx.x % 4], 1);
+    //= shared atomic: requests 4, passes 8, conflicts 4, collisions 120
+    atomicAdd(&bins[threadIdx.x % 2 * 32], 1);
+    atomicAdd(&bins[in[I]], 1);
+    __syncthreads();
+    out[I] = bins[threadIdx.x];
+}
+
+KERNEL(not_just_counting, 2, 64, 8192) {
+    __shared__ int bins[256];
+    for (int bin = threadIdx.x; bin < 256; bin += 64)
+        bins[bin] = 0;
+    __syncthreads();
+    //= shared atomic: requests 4, passes 32, conflicts 0, collisions 112
+    int ticket = atomicAdd(&bins[threadIdx.x % 4], 1);
+    //= shared atomic: requests 4, passes 64, conflicts 0, collisions 120
+    atomicAdd(&bins[threadIdx.x % 2], 2);
+    atomicMax(&bins[in[I]], n);
+    __syncthreads();
+    out[I] = bins[threadIdx.x] + ticket;
 }
 
 __constant__ int table[32];

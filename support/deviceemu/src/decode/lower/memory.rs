@@ -8,7 +8,7 @@ use crate::decode::usage::Usage;
 use crate::decode::{Access, Action, Demand, Op, Preset, Sample, Scope, Span, Strength};
 use crate::exec::{Slot, Width};
 use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW};
-use crate::ptx::{Result, Space, Type};
+use crate::ptx::{Literal, Result, Space, Type};
 use std::collections::{BTreeSet, HashSet};
 
 /// What the checks need to know of a function's loads.
@@ -125,10 +125,12 @@ impl Lowering<'_, '_> {
                 strength = Strength::Atomic;
                 let atomic = self.understood(Atomic::of(ty, type_name, m).filter(|_| count == 1))?;
                 let result = if name == "atom" { self.result_if_read(&operands[0], ty)? } else { None };
+                let adds_one = matches!((&atomic, &values[0]), (Atomic::Add, Arg::Number(Literal::Integer(1))));
                 Action::Update {
                     atomic,
                     operands: [self.source(&values[0], ty)?, self.source(&values[values.len() - 1], ty)?],
                     result,
+                    only_counts: adds_one && ty.bytes() == 4 && result.is_none(),
                 }
             }
             _ if !m.is_empty() => return self.unsupported(),
