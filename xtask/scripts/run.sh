@@ -75,12 +75,15 @@ sanitize() {
         wanted "$name" || continue
         while IFS= read -r arguments; do
             count=$((count + 1))
-            tools='memcheck racecheck'
-            case $arguments in memcheck:*) tools=memcheck arguments=${arguments#*:} ;; esac
+            tools='memcheck racecheck' options=''
+            case $arguments in
+                memcheck:*) tools=memcheck arguments=${arguments#*:} ;;
+                probing:*) options='--report-api-errors=no' arguments=${arguments#*:} ;;
+            esac
             eval "set -- $arguments"
             for tool in $tools; do
                 attempt "$name.$tool.$count" compute-sanitizer --tool $tool --error-exitcode 1 \
-                    "$BOOK_BIN/$name" --device gpu "$@"
+                    $options "$BOOK_BIN/$name" --device gpu "$@"
             done
         done <"$list"
     done

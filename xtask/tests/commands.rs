@@ -90,7 +90,10 @@ fn with_dist(sandbox: &Sandbox, command: &str) {
         "dist/bin/test.chapter-01-one.all",
         "test $BOOK_DEVICE = gpu",
     );
-    sandbox.write("dist/sanitize/chapter-01-one", "--size 7\n");
+    sandbox.write(
+        "dist/sanitize/chapter-01-one",
+        "--size 7\nmemcheck: --size 8\nprobing: --size 9\n",
+    );
     sandbox.write("dist/record/01-one/a/command", command);
     sandbox.write("dist/record/01-one/a/files", "a.png\n");
     sandbox.script("mocks/nvidia-smi", "echo 'Mock Card, 1.2'");
@@ -143,7 +146,9 @@ fn the_script_goes_on_after_a_failure_and_reports_it() {
         "FAILED chapter-01-one.racecheck.1",
         "--device gpu --size 7",
         "ok     record 01-one/a",
-        "1 of 4 failed",
+        "ok     chapter-01-one.memcheck.2",
+        "--error-exitcode 1 --report-api-errors=no",
+        "2 of 7 failed",
     ];
     fails(&mut run_sh(&sandbox, "gpu", &["01"]), &words);
     fails(&mut run_sh(&sandbox, "gpu", &["tset"]), &["tset", "Usage"]);
