@@ -26,27 +26,63 @@ const COUNTERPARTS: [(&str, &[&str]); 10] = [
     ("shared atomic passes", &["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom"]),
 ];
 
-/// Runs this test again under `ncu`, as the part `gpu`, and returns the rows of its CSV.
-fn counters() -> Vec<Vec<String>> {
-    let metrics: Vec<_> = COUNTERPARTS.iter().flat_map(|(_, names)| *names).map(|name| format!("{name}.sum")).collect();
-    let output = Command::new("ncu")
-        .args(["--csv", "--clock-control", "none", "--print-units", "base", "--metrics", &metrics.join(",")])
-        .arg(env::current_exe().unwrap())
-        .args([thread::current().name().unwrap(), "--exact", "--ignored"])
-        .env(PART, "gpu")
-        .output()
-        .expect("cannot start ncu");
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
-    let rows = text.lines().filter_map(|line| line.strip_prefix('"')?.strip_suffix('"'));
-    rows.map(|row| row.split("\",\"").map(String::from).collect()).collect()
-}
+/// The active lanes of each kind of access, and the machine instructions that make it.
+const OPCODES: [(&str, &[&str]); 6] = [
+    ("global load lanes", &["LDG"]),
+    ("global store lanes", &["STG"]),
+    ("global atomic lanes", &["RED", "REDG"]),
+    ("shared load lanes", &["LDS"]),
+    ("shared store lanes", &["STS"]),
+    ("shared atomic lanes", &["ATOMS"]),
+];
+const LANES_BY_OPCODE: &str = "sass__thread_inst_executed_true_per_opcode";
+/// Its one load instruction serves two spaces, and `ncu` reports no opcodes for it.
+const WITHOUT_OPCODES: &str = "either_space";
 
-fn measured(rows: &[Vec<String>], kernel: &str, metric: &str) -> u64 {
-    let [name, counter, value] = ["Kernel Name", "Metric Name", "Metric Value"]
-        .map(|title| rows[0].iter().position(|cell| cell == title).unwrap());
-    let row = rows.iter().find(|row| row[name] == kernel && row[counter] == format!("{metric}.sum"));
-    row.and_then(|row| row[value].replace(',', "").parse().ok()).unwrap_or_else(|| panic!("no {metric} for {kernel}"))
+/// What a GPU does in its own way. These are shown, and need not be equal.
+const INSTRUCTIONS: &str = "smsp__inst_executed";
+const LANES: &str = "smsp__thread_inst_executed_pred_on";
+const ATOMIC_SECTORS: &str = "l1tex__t_sectors_pipe_lsu_mem_global_op_red";
+
+/// The rows of `ncu`'s CSV.
+struct Counters(Vec<Vec<String>>);
+
+impl Counters {
+    /// Runs this test again under `ncu`, as the part `gpu`.
+    fn measure() -> Self {
+        let sums = COUNTERPARTS.iter().flat_map(|(_, names)| *names).chain(&[INSTRUCTIONS, LANES, ATOMIC_SECTORS]);
+        let metrics: Vec<_> = sums.map(|name| format!("{name}.sum")).chain([LANES_BY_OPCODE.into()]).collect();
+        let output = Command::new("ncu")
+            .args(["--csv", "--clock-control", "none", "--print-units", "base", "--print-metric-instances", "details"])
+            .args(["--metrics", &metrics.join(",")])
+            .arg(env::current_exe().unwrap())
+            .args([thread::current().name().unwrap(), "--exact", "--ignored"])
+            .env(PART, "gpu")
+            .output()
+            .expect("cannot start ncu");
+        let text = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
+        let rows = text.lines().filter_map(|line| line.strip_prefix('"')?.strip_suffix('"'));
+        Self(rows.map(|row| row.split("\",\"").map(String::from).collect()).collect())
+    }
+
+    fn value(&self, kernel: &str, metric: &str) -> String {
+        let [name, counter, value] = ["Kernel Name", "Metric Name", "Metric Value"]
+            .map(|title| self.0[0].iter().position(|cell| cell == title).unwrap());
+        let row = self.0.iter().find(|row| row[name] == kernel && row[counter] == metric);
+        row.unwrap_or_else(|| panic!("no {metric} for {kernel}"))[value].replace(',', "")
+    }
+
+    fn sum(&self, kernel: &str, metric: &str) -> u64 {
+        self.value(kernel, &format!("{metric}.sum")).parse().unwrap()
+    }
+
+    /// From a value such as `256 (STG: 128; LDG: 128)`.
+    fn lanes(&self, kernel: &str, opcodes: &[&str]) -> u64 {
+        let value = self.value(kernel, LANES_BY_OPCODE);
+        let counts = value.split(['(', ';', ')']).filter_map(|part| part.trim().split_once(": "));
+        counts.filter(|(name, _)| opcodes.contains(name)).map(|(_, lanes)| lanes.parse::<u64>().unwrap()).sum()
+    }
 }
 
 fn counted(launch: &Value, what: &str) -> u64 {
@@ -62,18 +98,33 @@ fn the_profile_agrees_with_nsight_compute() {
     if env::var(PART).is_ok_and(|part| part == "gpu") {
         return run_every_pattern();
     }
-    let (launches, rows, mut differences) = (launches("on").unwrap(), counters(), 0);
+    let (launches, counters, mut differences) = (launches("on").unwrap(), Counters::measure(), 0);
     println!("{:<18}{:<24}{:>9}{:>9}", "kernel", "count", "emulator", "ncu");
     for launch in &launches {
         let kernel = launch["kernel"].as_str().unwrap();
-        for (what, metrics) in COUNTERPARTS {
-            let (ours, theirs) =
-                (counted(launch, what), metrics.iter().map(|name| measured(&rows, kernel, name)).sum());
+        let sums = COUNTERPARTS.map(|(what, names)| (what, names.iter().map(|name| counters.sum(kernel, name)).sum()));
+        let lanes = OPCODES.map(|(what, opcodes)| (what, counters.lanes(kernel, opcodes)));
+        for (what, theirs) in sums.into_iter().chain(lanes.into_iter().filter(|_| kernel != WITHOUT_OPCODES)) {
+            let ours = counted(launch, what);
             if (ours, theirs) != (0, 0) {
                 println!("{kernel:<18}{what:<24}{ours:>9}{theirs:>9}{}", if ours == theirs { "" } else { "  differs" });
             }
             differences += u32::from(ours != theirs);
         }
     }
+    show_what_may_differ(&launches, &counters);
     assert_eq!(differences, 0, "counts that differ");
+}
+
+fn show_what_may_differ(launches: &[Value], counters: &Counters) {
+    println!("\n{:<18}{:>16}{:>16}{:>16}", "emulator / ncu", "instructions", "mean lanes", "atomic sectors");
+    for launch in launches {
+        let kernel = launch["kernel"].as_str().unwrap();
+        let total = |key| each(launch, "lines").map(|line| line[key].as_u64().unwrap()).sum();
+        let ours = [total("instructions"), total("lanes"), counted(launch, "global atomic sectors")];
+        let theirs = [INSTRUCTIONS, LANES, ATOMIC_SECTORS].map(|metric| counters.sum(kernel, metric));
+        let [instructions, sectors] = [0, 2].map(|i| format!("{} / {}", ours[i], theirs[i]));
+        let lanes = [ours, theirs].map(|[runs, lanes, _]| format!("{:.1}", lanes as f64 / runs as f64)).join(" / ");
+        println!("{kernel:<18}{instructions:>16}{lanes:>16}{sectors:>16}");
+    }
 }
