@@ -115,6 +115,8 @@ fn regenerate(run: &Run, outputs: &Path, bin: &Path, check: bool) -> Result<()> 
         .envs(driver.map(|folder| (emulate::LOADER_PATH, folder)))
         .env("BOOK_BIN", bin)
         .env("BOOK_DEVICE", "emu")
+        // On more, a finding names whichever threads happened to meet first.
+        .env("DEVICEEMU_CORES", "1")
         .stdin(Stdio::null())
         .output()
         .context("cannot start `sh`")?;

@@ -193,6 +193,8 @@ fn checker(program: &Path, exercise: &Exercise, folder: &Path, seed: u64) -> Com
         ("DEVICEEMU_CHECK", "on"),
         ("DEVICEEMU_BUDGET", BUDGET),
         ("DEVICEEMU_DEVICES", "7"),
+        // So that one seed always gives one report.
+        ("DEVICEEMU_CORES", "1"),
         // The table of `look-up` must not fit.
         ("DEVICEEMU_MEMORY", "4M"),
     ]);

@@ -31,6 +31,7 @@ fn amount(text: &str) -> Option<u64> {
 impl Settings {
     pub fn from_environment() -> Result<Self> {
         let sizes = "a number above 0, such as 1000, 64M or 4G";
+        let all_cores = std::thread::available_parallelism().map_or(1, usize::from);
         let settings = Self {
             devices: variable("DEVICEEMU_DEVICES", "a number up to 64", 2, |text| {
                 text.parse().ok().filter(|&count| count <= 64)
@@ -46,7 +47,9 @@ impl Settings {
             profile: variable("DEVICEEMU_PROFILE", "1 or 0", false, |text| {
                 matches!(text, "0" | "1").then(|| text == "1")
             })?,
-            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            cores: variable("DEVICEEMU_CORES", "a number above 0", all_cores, |text| {
+                text.parse().ok().filter(|&cores| cores > 0).map(|cores: usize| cores.min(all_cores))
+            })?,
         };
         if settings.devices == 0 {
             return Err(Status::NoDevice.because("DEVICEEMU_DEVICES is 0"));

@@ -34,7 +34,7 @@ pub fn isolate(label: &str, vars: &[(&str, &str)], body: impl FnOnce()) -> Optio
     let folder = tempfile::tempdir().unwrap();
     let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
     let mut command = Command::new(env::current_exe().unwrap());
-    for setting in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "REPORT", "PROFILE", "PROFILE_REPORT", "TRACE"] {
+    for setting in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "CORES", "REPORT", "PROFILE", "PROFILE_REPORT", "TRACE"] {
         command.env_remove(format!("DEVICEEMU_{setting}"));
     }
     let mut child = command

@@ -105,8 +105,20 @@ fn the_same_loop_fits_the_default_budget() {
 }
 
 #[test]
+fn on_one_core_blocks_run_in_order() {
+    let outcome = run(&[("DEVICEEMU_CORES", "1")], || {
+        let device = Device::open();
+        let (stream, tickets, counters) = (device.context.default_stream(), device.buffer(), device.buffer());
+        device.launch_as(&stream, "queue", N as u32, (1, 1, 1), &[tickets, counters, 200_000]).unwrap();
+        assert_eq!(device.read(tickets), std::array::from_fn(|block| block as i32));
+    });
+    outcome.assert_silent();
+}
+
+#[test]
 fn nonsense_is_refused_by_name() {
-    for name in ["DEVICEEMU_CHECK", "DEVICEEMU_DEVICES", "DEVICEEMU_MEMORY", "DEVICEEMU_BUDGET", "DEVICEEMU_PROFILE"] {
+    for name in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "PROFILE", "CORES"] {
+        let name = &*format!("DEVICEEMU_{name}");
         let child = crate::common::isolate(name, &[(name, "plenty")], || match deviceemu::install() {
             Ok(()) => assert!(CudaContext::new(0).is_err()),
             Err(error) => eprintln!("{error}"),

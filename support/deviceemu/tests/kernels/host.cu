@@ -23,6 +23,12 @@ KERNEL count(int* total, int steps) {
     for (int k = 0; k < steps; k++) atomicAdd(total, 1);  // count's loop
 }
 
+// Block 0 dawdles, so that on a second core another block would take the first ticket.
+KERNEL queue(int* tickets, int* counters, int steps) {
+    for (int k = 0; blockIdx.x == 0 && k < steps; k++) atomicAdd(&counters[1], 1);
+    tickets[blockIdx.x] = atomicAdd(&counters[0], 1);
+}
+
 __device__ __noinline__ int descend(const int* above, int depth) {
     int here[2] = {above[0] + 1, depth};
     return depth == 0 ? here[0] : 3 * descend(here, depth + 2) + here[above[0] & 1];
