@@ -153,19 +153,17 @@ mod tests {
                 16 => &[0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000],
                 _ => &[Mask::MAX],
             };
-            let busiest = |group: &Mask| {
-                let words = units(mask & group, 4);
+            let most_in_a_bank = |words: Vec<u64>| {
                 (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count() as u64).max().unwrap()
             };
+            let busiest = |group: &Mask| most_in_a_bank(units(mask & group, 4).into_iter().collect());
             let shared = cost(Memory::Shared, Verb::Load, false);
             prop_assert_eq!(shared.passes, groups.iter().map(busiest).sum::<u64>());
             let served = groups.iter().filter(|&group| mask & group != 0).count() as u64;
             prop_assert_eq!(shared.conflicts, shared.passes - served);
 
-            let longest_queue = |group: &Mask| {
-                let words: Vec<_> = lanes(mask & group).flat_map(|lane| units(1 << lane, 4)).collect();
-                (0..32).map(|bank| words.iter().filter(|&word| word % 32 == bank).count() as u64).max().unwrap()
-            };
+            let longest_queue =
+                |group: &Mask| most_in_a_bank(lanes(mask & group).flat_map(|lane| units(1 << lane, 4)).collect());
             let [counting, other] = [true, false].map(|only_counts| cost(Memory::Shared, Verb::Atomic, only_counts));
             prop_assert_eq!((counting.passes, counting.conflicts), (shared.passes, shared.conflicts));
             prop_assert_eq!(other.passes, groups.iter().map(longest_queue).sum::<u64>());

@@ -34,8 +34,8 @@ pub fn isolate(label: &str, vars: &[(&str, &str)], body: impl FnOnce()) -> Optio
     let folder = tempfile::tempdir().unwrap();
     let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
     let mut command = Command::new(env::current_exe().unwrap());
-    for setting in ["CHECK", "DEVICES", "MEMORY", "BUDGET", "CORES", "REPORT", "PROFILE", "PROFILE_REPORT", "TRACE"] {
-        command.env_remove(format!("DEVICEEMU_{setting}"));
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("DEVICEEMU_")) {
+        command.env_remove(name);
     }
     let mut child = command
         .args([thread::current().name().unwrap(), "--exact", "--nocapture", "--include-ignored"])

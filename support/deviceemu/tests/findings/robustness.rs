@@ -68,12 +68,10 @@ fn installing_twice_keeps_the_device_as_it_was() {
 
 #[test]
 fn blocks_on_different_cores_lose_no_atomic_addition() {
-    let ptx = ".version 8.0\n.target sm_70\n.address_size 64\n.visible .entry count(.param .u64 total)\n{\n\
-        .reg .b64 %p;\nld.param.u64 %p, [total];\nred.global.add.u32 [%p], 1;\nret;\n}\n";
     run(&[("DEVICEEMU_CHECK", "off")], || {
-        let device = Device::with(0, ptx);
+        let device = Device::open();
         let total = device.buffer();
-        device.launch_as(&device.context.default_stream(), "count", 1 << 16, (256, 1, 1), &[total]).unwrap();
+        device.launch_as(&device.context.default_stream(), "tally", 1 << 16, (256, 1, 1), &[total]).unwrap();
         assert_eq!(device.read(total)[0], 1 << 24);
     })
     .assert_silent();
