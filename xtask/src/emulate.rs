@@ -30,13 +30,14 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<ExitCode> {
     };
     let driver = driver::folder(repo)?;
     // Many programs bring their own PTX, so they need not wait for a network that is down.
-    if let Err(error) = setup::nvrtc(repo) {
-        eprintln!("warning: going on without NVRTC: {error:#}");
-    }
+    let nvrtc = setup::nvrtc(repo)
+        .map(|_| nvrtc::library_folder(&repo.tools()))
+        .inspect_err(|error| eprintln!("warning: going on without NVRTC: {error:#}"));
 
     let inherited = env::var_os(LOADER_PATH).filter(|paths| !paths.is_empty());
-    let paths = [driver, nvrtc::library_folder(&repo.tools())]
+    let paths = [driver]
         .into_iter()
+        .chain(nvrtc)
         .chain(inherited.iter().flat_map(env::split_paths));
     let mut command = Command::new(program);
     command.args(args).env(LOADER_PATH, env::join_paths(paths)?);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{bail, Context, Result};
-use book_compiler::{fetch, nvrtc, Nvrtc};
+use book_compiler::fetch::{self, receipt, Check, Staging};
+use book_compiler::{nvrtc, Nvrtc};
 use book_repo::{files, process, Repo};
 use clap::ArgMatches;
 
@@ -20,31 +21,50 @@ const CONDA_RUST: &str = "1.94.0";
 pub const WASM: &str = "wasm32-unknown-unknown";
 const TYPESCRIPT: &str = "typescript@5.9.3";
 const PLAYWRIGHT: [&str; 2] = ["playwright-core@1.64.1", "@types/node@20.19.43"];
+const TOOLS: [&str; 5] = ["nvrtc", "nvcc", "mdbook", "tsc", "playwright"];
 
 pub fn command() -> clap::Command {
     clap::Command::new("setup")
-        .about("Fetch tools into .tools/")
-        .arg(cli::words("TOOL").help("nvrtc (the default), mdbook, tsc, playwright, or all"))
+        .about("Fetch tools into .tools/, or check them and fetch again what is damaged")
+        .arg(cli::words("TOOL").help("nvrtc (the default), nvcc, mdbook, tsc, playwright, or all"))
 }
 
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
     let words: Vec<String> = cli::words_of(args);
     let names: Vec<&str> = match &words[..] {
         [] => vec!["nvrtc"],
-        [all] if all == "all" => vec!["nvrtc", "mdbook", "tsc", "playwright"],
+        [all] if all == "all" => TOOLS.into(),
         _ => words.iter().map(String::as_str).collect(),
     };
+    let (tools, check) = (&repo.tools(), Check::Contents);
+    sweep_old_downloads(tools);
     for name in names {
         let place = match name {
-            "nvrtc" => nvrtc(repo).map(|_| nvrtc::library_folder(&repo.tools()))?,
-            "mdbook" => mdbook(repo)?,
-            "tsc" => tsc(repo)?,
-            "playwright" => playwright(repo)?,
-            _ => bail!("there is no tool `{name}`: choose nvrtc, mdbook, tsc, playwright or all"),
+            "nvrtc" => {
+                fetch::NVRTC.provide(tools, check)?;
+                nvrtc(repo).map(|_| nvrtc::library_folder(tools))?
+            }
+            "nvcc" => (fetch::NVCC.provide(tools, check)).and_then(|_| fetch::nvcc(tools))?,
+            "mdbook" => checked_mdbook(repo, check)?,
+            "tsc" => npm(repo, "typescript", &[TYPESCRIPT], check).and_then(|_| tsc(repo))?,
+            "playwright" => npm(repo, "playwright", &PLAYWRIGHT, check)?,
+            _ => bail!(
+                "there is no tool `{name}`: choose {} or all",
+                TOOLS.join(", ")
+            ),
         };
         println!("{name} is ready: {}", repo.display(&place));
     }
     Ok(())
+}
+
+/// The first release downloaded into folders with such names, and Ctrl-C left them there.
+fn sweep_old_downloads(tools: &Path) {
+    for entry in fs::read_dir(tools).into_iter().flatten().flatten() {
+        if files::name(&entry.path()).starts_with(".tmp") {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
 }
 
 /// NVRTC, from NVIDIA's wheel.
@@ -52,28 +72,55 @@ pub fn nvrtc(repo: &Repo) -> Result<Nvrtc> {
     Ok(fetch::nvrtc(&repo.tools())?)
 }
 
+/// The folder of a tool that is no wheel. `fill` makes it, and it then gets a receipt.
+fn provide(
+    repo: &Repo,
+    name: &str,
+    check: Check,
+    suits: impl Fn(&Path) -> bool,
+    fill: impl Fn(&Staging) -> book_compiler::Result<()>,
+) -> Result<PathBuf> {
+    let verify = |folder: &Path| {
+        // The first release wrote no receipts. What it fetched serves until `setup` is run.
+        if check == Check::Contents || folder.join(receipt::FILE).exists() {
+            receipt::verify(folder, receipt::FILE, check)?;
+        }
+        let fault = || "it does not run, or is another version".into();
+        suits(folder).then_some(()).ok_or_else(fault)
+    };
+    let fill = |staging: &Staging| fill(staging).and_then(|()| receipt::write(&staging.tool()));
+    Ok(fetch::provide(&repo.tools(), name, &verify, &fill)?)
+}
+
 /// The mdBook program: one that is installed, else conda-forge's, else one built by cargo.
 pub fn mdbook(repo: &Repo) -> Result<PathBuf> {
-    let folder = repo.tools().join("mdbook");
-    let ours = folder.join(format!("bin/mdbook{EXE_SUFFIX}"));
-    let suits = |program: &PathBuf| {
+    checked_mdbook(repo, Check::Sizes)
+}
+
+fn checked_mdbook(repo: &Repo, check: Check) -> Result<PathBuf> {
+    let program = |folder: &Path| folder.join(format!("bin/mdbook{EXE_SUFFIX}"));
+    let runs = |program: &Path| {
         process::version(&mut Command::new(program)).is_some_and(|v| v.starts_with(MDBOOK_SERIES))
     };
-    if let Some(found) = [ours.clone(), "mdbook".into()].into_iter().find(suits) {
-        return Ok(found);
+    if !repo.tools().join("mdbook").exists() && runs("mdbook".as_ref()) {
+        return Ok("mdbook".into());
     }
-    if process::version(&mut Command::new("micromamba")).is_some() {
-        eprintln!("fetching mdBook {MDBOOK} from conda-forge");
-        match process::run(conda_forge(&folder).arg(format!("mdbook={MDBOOK}"))) {
-            Ok(()) if suits(&ours) => return Ok(ours),
-            Ok(()) => eprintln!("conda-forge's mdBook does not run here"),
-            Err(error) => eprintln!("{error:#}"),
+    let suits = |folder: &Path| runs(&program(folder));
+    let folder = provide(repo, "mdbook", check, suits, |staging| {
+        let folder = staging.tool();
+        if process::version(&mut Command::new("micromamba")).is_some() {
+            eprintln!("fetching mdBook {MDBOOK} from conda-forge");
+            match staging.run(conda_forge(&folder).arg(format!("mdbook={MDBOOK}"))) {
+                Ok(()) if suits(&folder) => return Ok(()),
+                Ok(()) => eprintln!("conda-forge's mdBook does not run here"),
+                Err(error) => eprintln!("{error}"),
+            }
         }
-    }
-    eprintln!("building mdBook {MDBOOK}, which takes some minutes");
-    let install = ["install", "mdbook", "--locked", "--force", "--version"];
-    process::run(repo.cargo(install).args([MDBOOK, "--root"]).arg(&folder))?;
-    Ok(ours)
+        eprintln!("building mdBook {MDBOOK}, which takes some minutes");
+        let install = ["install", "mdbook", "--locked", "--force", "--version"];
+        staging.run(repo.cargo(install).args([MDBOOK, "--root"]).arg(&folder))
+    })?;
+    Ok(program(&folder))
 }
 
 /// A `rustc` that can build for WebAssembly: the usual one if rustup can give it that target, or
@@ -121,31 +168,30 @@ fn conda_forge(folder: &Path) -> Command {
 
 /// TypeScript's compiler, a script for `node`. It checks the types of the book's scripts.
 pub fn tsc(repo: &Repo) -> Result<PathBuf> {
-    let modules = npm(repo, "typescript", &[TYPESCRIPT])?;
+    let modules = npm(repo, "typescript", &[TYPESCRIPT], Check::Sizes)?;
     Ok(modules.join("typescript/bin/tsc"))
 }
 
 /// A `node_modules` with Playwright, which drives a browser, and Node.js's types.
 pub fn playwright(repo: &Repo) -> Result<PathBuf> {
-    npm(repo, "playwright", &PLAYWRIGHT)
+    npm(repo, "playwright", &PLAYWRIGHT, Check::Sizes)
 }
 
 /// The `node_modules` of a folder in `.tools/` that has these packages.
-fn npm(repo: &Repo, folder: &str, packages: &[&str]) -> Result<PathBuf> {
+fn npm(repo: &Repo, name: &str, packages: &[&str], check: Check) -> Result<PathBuf> {
     process::version(&mut Command::new("node")).context("there is no Node.js")?;
-    let folder = repo.tools().join(folder);
-    // Written last, so that an interrupted download does not look like an installed one.
-    let (receipt, list) = (folder.join("fetched.txt"), packages.join(" "));
-    if !fs::read_to_string(&receipt).is_ok_and(|fetched| fetched == list) {
+    let (versions, list) = ("fetched.txt", packages.join(" "));
+    let suits = |folder: &Path| fs::read_to_string(folder.join(versions)).is_ok_and(|v| v == list);
+    let folder = provide(repo, name, check, suits, |staging| {
         eprintln!("fetching {list} with npm");
-        process::run(
+        files::write(&staging.tool().join(versions), &list).map_err(|e| format!("{e:#}"))?;
+        staging.run(
             Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
                 .args(["install", "--loglevel=error", "--no-audit", "--no-fund"])
                 .args(packages)
                 .arg("--prefix")
-                .arg(&folder),
-        )?;
-        files::write(&receipt, list)?;
-    }
+                .arg(staging.tool()),
+        )
+    })?;
     Ok(folder.join("node_modules"))
 }

@@ -4,7 +4,7 @@
 //!   machine. That PTX starts with a hash of its source, so it can be [`committed`] beside it.
 //! - A [`build_script`] uses committed PTX while it is current, and compiles only what was edited.
 //! - [`Nvcc`] builds what NVRTC cannot: C++ that has host code too.
-//! - `fetch`, behind the feature of that name, downloads NVRTC.
+//! - `fetch`, behind the feature of that name, downloads them.
 //!
 //! Wherever a function takes `tools`, that is the folder for downloads: the book's is `.tools/`.
 
@@ -17,6 +17,7 @@ mod error;
 pub mod fetch;
 mod nvcc;
 pub mod nvrtc;
+mod record;
 mod reproducible;
 mod source;
 

@@ -2,11 +2,14 @@
 
 use std::ffi::{c_char, c_int, c_void, CString};
 use std::path::{Path, PathBuf};
-use std::{fs, ptr};
+use std::ptr;
 
 use libloading::Library;
 
 use crate::error::Result;
+use crate::record;
+
+pub(crate) const WHEEL: &str = "nvidia-cuda-nvrtc-cu12";
 
 /// The oldest release of CUDA 12 with a wheel for this processor: old PTX suits the most drivers.
 pub const VERSION: &str = if cfg!(target_arch = "aarch64") {
@@ -59,23 +62,32 @@ type Destroy = unsafe extern "C" fn(*mut Program) -> c_int;
 impl Nvrtc {
     /// Loads the one that was fetched into `tools`. No other would give the same PTX.
     pub fn load(tools: &Path) -> Result<Self> {
-        let folder = library_folder(tools);
-        let open = |prefixes: [&str; 2]| -> Result<Library> {
-            let entry = (fs::read_dir(&folder).into_iter().flatten().flatten())
-                .find(|entry| {
-                    let name = entry.file_name().to_string_lossy().into_owned();
-                    prefixes.iter().any(|prefix| name.starts_with(prefix))
-                })
-                .ok_or("NVRTC, the kernel compiler, is not here.\nFetch it: cargo xtask setup")?;
+        let folder = wheel_folder(tools);
+        if !folder.exists() {
+            return Err(
+                "NVRTC, the kernel compiler, is not here.\nFetch it: cargo xtask setup".into(),
+            );
+        }
+        let damaged = |fault: &dyn std::fmt::Display| {
+            format!("NVRTC does not load: {fault}\nFetch it again: cargo xtask setup")
+        };
+        // Loading a library that was cut short kills the process, so sizes are checked first.
+        let files = record::whole_files(&folder, &record::of_wheel(WHEEL, VERSION))
+            .map_err(|fault| damaged(&fault))?;
+        let open = |starts: [&str; 2]| -> Result<Library> {
+            let file = (files.iter())
+                .find(|file| starts.iter().any(|start| file.path.contains(start)))
+                .ok_or_else(|| damaged(&"its wheel lacks a library"))?;
+            let path: PathBuf = folder.join(&file.path).components().collect();
             // SAFETY: this is NVIDIA's library, whose initialisers ask nothing of the caller.
-            unsafe { Library::new(entry.path()) }.map_err(|error| {
+            unsafe { Library::new(path) }.map_err(|error| {
                 let cause = std::error::Error::source(&error).unwrap_or(&error);
-                format!("NVRTC does not load: {cause}\nFetch it again: cargo xtask setup").into()
+                damaged(&cause).into()
             })
         };
         Ok(Self {
-            _builtins: open(["libnvrtc-builtins.so", "nvrtc-builtins64_"])?,
-            library: open(["libnvrtc.so", "nvrtc64_"])?,
+            _builtins: open(["/libnvrtc-builtins.so", "/nvrtc-builtins64_"])?,
+            library: open(["/libnvrtc.so", "/nvrtc64_"])?,
         })
     }
 
