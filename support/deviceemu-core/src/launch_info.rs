@@ -14,6 +14,8 @@ pub struct LaunchInfo<'a> {
     pub needs: &'a Needs,
     pub shape: Shape,
     pub parameters: &'a Arc<Allocation>,
+    /// Only a cooperative launch has one.
+    pub workspace: Option<&'a Arc<Allocation>>,
     pub memory: &'a Memory,
     /// The devices whose memory the kernel may use.
     pub devices: &'a [usize],

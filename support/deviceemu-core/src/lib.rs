@@ -44,6 +44,7 @@
 //! |---|---|
 //! | hold memory | [`Memory`], and the [`Allocation`]s that it gives |
 //! | load PTX | [`Module`], which has [`Kernel`]s |
+//! | join several texts first | [`Linker`] |
 //! | run one | [`Launch`], with its [`Shape`], [`Argument`]s and [`Options`] |
 //! | see what happened | [`Outcome`], with the types in [`finding`] and [`profile`] |
 
@@ -78,7 +79,7 @@ mod exec;
 mod api;
 
 pub use access::AccessKind;
-pub use api::{Argument, Error, Kernel, Launch, Module, ShapeError};
+pub use api::{Argument, Error, Kernel, Launch, Linker, Module, ShapeError};
 pub use check::{awaited, downloaded, left_in, Footprint, Ranges, Snapshot, Usage};
 pub use decode::{Place, Source, SourceFile, SourceLine};
 pub use exec::{Options, Outcome};

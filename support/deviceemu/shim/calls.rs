@@ -111,10 +111,15 @@ calls! {
 
     cuModuleLoad(out: Out<u64>, path: Text) [2000] => with(|d| d.load_module_file(out, path));
     cuModuleLoadData(out: Out<u64>, text: Text) [2000] => with(|d| d.load_module(out, text));
-    cuModuleLoadDataEx(out: Out<u64>, text: Text, count: u32, options: In<u32>, values: In<Out<u8>>) [2010] => with(|d| d.load_module_with(out, text, count, options, values));
+    cuModuleLoadDataEx(out: Out<u64>, text: Text, count: u32, options: In<u32>, values: In<Out<u8>>) [2010] => with(|d| ffi::JitLogs::new(count, options, values)?.note(d.load_module(out, text)));
     cuModuleUnload(module: u64) [2000] => with(|d| d.unload_module(module));
     cuModuleGetFunction(out: Out<u64>, module: u64, name: Text) [2000] => with(|d| out.put(d.find_kernel(module, name)?));
     cuModuleGetGlobal_v2(address: Out<u64>, bytes: Out<usize>, module: u64, name: Text) [3020] => with(|d| d.find_global(address, bytes, module, name));
+    cuLinkCreate_v2(count: u32, options: In<u32>, values: In<Out<u8>>, out: Out<u64>) [6050] => with(|d| d.create_link(out, ffi::JitLogs::new(count, options, values)?));
+    cuLinkAddData_v2(link: u64, kind: u32, data: In<u8>, bytes: usize, name: Text, _count: u32, _options: u64, _values: u64) [6050] => with(|d| d.link_data(link, kind, &data.bytes(bytes)?, &name.get().unwrap_or_default()));
+    cuLinkAddFile_v2(link: u64, kind: u32, path: Text, _count: u32, _options: u64, _values: u64) [6050] => with(|d| d.link_file(link, kind, &path.get()?));
+    cuLinkComplete(link: u64, image: Out<*const u8>, bytes: Out<usize>) [5050] => with(|d| d.complete_link(link, image, bytes));
+    cuLinkDestroy(link: u64) [5050] => with(|d| d.destroy_link(link));
     cuFuncGetAttribute(out: Out<i32>, attribute: u32, kernel: u64) [2020] => with(|d| out.put(d.kernel(kernel)?.attribute(attribute)?));
     cuFuncSetAttribute(kernel: u64, attribute: u32, value: i32) [9000] => with(|d| d.kernel(kernel)?.set_attribute(attribute, value));
     cuFuncSetCacheConfig(kernel: u64, preference: u32) [3000] => with(|d| d.kernel(kernel).and(context::checked_cache_preference(preference)));
@@ -123,7 +128,9 @@ calls! {
     cuOccupancyMaxPotentialBlockSize(grid: Out<i32>, block: Out<i32>, kernel: u64, shared_for: HostFunction, shared: u64, limit: i32) [6050] => with(|d| d.kernel(kernel)?.best_block(grid, block, shared_for, shared, limit));
     cuOccupancyMaxPotentialBlockSizeWithFlags(grid: Out<i32>, block: Out<i32>, kernel: u64, shared_for: HostFunction, shared: u64, limit: i32, flags: u32) [7000] => with(|d| d.kernel_for_occupancy(kernel, flags)?.best_block(grid, block, shared_for, shared, limit));
     cuOccupancyAvailableDynamicSMemPerBlock(out: Out<u64>, kernel: u64, blocks: i32, _threads: i32) [10020] => with(|d| out.put(d.kernel(kernel)?.spare_shared(blocks)?));
-    cuLaunchKernel(kernel: u64, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared: u32, stream: u64, arguments: In<In<u8>>, extra: In<In<u8>>) [4000, ptsz] => with(|d| d.launch(kernel, [[gx, gy, gz], [bx, by, bz]], shared, stream, [arguments, extra]));
+    cuLaunchKernel(kernel: u64, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared: u32, stream: u64, arguments: In<In<u8>>, extra: In<In<u8>>) [4000, ptsz] => with(|d| d.launch(kernel, [[gx, gy, gz], [bx, by, bz]], shared, stream, [arguments, extra], false));
+    cuLaunchCooperativeKernel(kernel: u64, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared: u32, stream: u64, arguments: In<In<u8>>) [9000, ptsz] => with(|d| d.launch(kernel, [[gx, gy, gz], [bx, by, bz]], shared, stream, [arguments, In::null()], true));
+    cuLaunchKernelEx(config: In<LaunchConfig>, kernel: u64, arguments: In<In<u8>>, extra: In<In<u8>>) [11060, ptsz] => with(|d| d.launch_with(config.get()?, kernel, [arguments, extra]));
     cuLaunchHostFunc(stream: u64, function: HostFunction, data: u64) [10000, ptsz] => with(|d| d.launch_host_function(stream, function, data));
 
     cuStreamCreate(out: Out<u64>, flags: u32) [2000] => with(|d| d.create_stream(out, flags, 0));

@@ -6,6 +6,7 @@
 type Out<T> = *mut T;
 type In<T> = *const T;
 type Text = *const u8;
+type LaunchConfig = ();
 type HostFunction = *const ();
 type Copy2D = ();
 type Resource = ();

@@ -5,8 +5,8 @@
 use crate::driver::calls::{context, device};
 use crate::driver::{current, init, Session};
 use crate::ffi::{
-    self, ArrayShape, Copy2D, Grant, HostFunction, In, MemoryPlace, Out, Resource, Result, Sampler,
-    Status, Text,
+    self, ArrayShape, Copy2D, Grant, HostFunction, In, LaunchConfig, MemoryPlace, Out, Resource,
+    Result, Sampler, Status, Text,
 };
 use crate::report::say;
 use std::panic::{catch_unwind, AssertUnwindSafe};

@@ -38,6 +38,8 @@ pub enum Error {
         expected: usize,
         given: usize,
     },
+    /// The texts cannot be linked, for each of these reasons.
+    Link(Vec<String>),
 }
 
 /// Which limit a launch's shape breaks.
@@ -82,6 +84,7 @@ impl Display for Error {
                 "the emulator runs PTX text, which begins with `.version`; it cannot run a cubin or a fat binary"
             ),
             Self::Ptx(error) => write!(f, "{error}"),
+            Self::Link(reasons) => write!(f, "{}", reasons.join("\n")),
             Self::OutOfMemory(error) => write!(f, "{error}"),
             Self::NoKernel { name, known } => write!(f, "the module has no kernel `{name}`; {}", alternatives(name, known)),
             Self::Unsupported { kernel, error } => write!(f, "`{kernel}` cannot run: {error}"),

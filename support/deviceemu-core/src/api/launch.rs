@@ -26,6 +26,7 @@ pub struct Launch {
     shape: Shape,
     parameters: Arc<Allocation>,
     stack_limit: u64,
+    is_cooperative: bool,
 }
 
 impl Launch {
@@ -59,6 +60,7 @@ impl Launch {
             shape,
             parameters: Allocation::parameters(&packed)?,
             stack_limit: DEFAULT_STACK_BYTES,
+            is_cooperative: false,
         })
     }
 
@@ -68,6 +70,16 @@ impl Launch {
     pub fn with_stack_limit(self, bytes: u64) -> Self {
         Self {
             stack_limit: bytes.min(STACK_BYTES),
+            ..self
+        }
+    }
+
+    /// Says whether it is cooperative, which lets its blocks meet at `grid.sync()`. A driver also
+    /// checks that the device can hold them all at once.
+    #[must_use]
+    pub fn cooperative(self, is_cooperative: bool) -> Self {
+        Self {
+            is_cooperative,
             ..self
         }
     }
@@ -98,7 +110,12 @@ impl Launch {
         cores: usize,
         spread: impl FnOnce(usize, &(dyn Fn() + Sync)),
     ) -> Outcome {
+        let workspace = self
+            .is_cooperative
+            .then(Allocation::grid_workspace)
+            .flatten();
         let launch = LaunchInfo {
+            workspace: workspace.as_ref(),
             program: &self.kernel.program,
             kernel: self.kernel.index,
             needs: &self.kernel.needs,

@@ -3,10 +3,12 @@
 mod error;
 mod kernel;
 mod launch;
+mod linker;
 mod module;
 mod outline;
 
 pub use error::{Error, ShapeError};
 pub use kernel::Kernel;
 pub use launch::{Argument, Launch};
+pub use linker::Linker;
 pub use module::Module;

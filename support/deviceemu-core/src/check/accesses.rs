@@ -8,6 +8,7 @@ use super::tiles::TileRead;
 use crate::access::{Group, Request, Target, WarpAccess};
 use crate::decode::{Demand, Fence};
 use crate::lanes::{lanes, thread_number, Mask, LANES};
+use crate::memory::GRID_WORKSPACE;
 use crate::ptx::Type;
 use crate::registers::{Registers, Slot};
 use std::ops::Range;
@@ -168,6 +169,10 @@ impl Checker<'_> {
     ) {
         if access.request.class.is_plain() || !block.order.uses.flags {
             return self.record(block, access, digests);
+        }
+        if matches!(access.groups, [group] if group.extent.base == GRID_WORKSPACE) {
+            let blocks = self.launch.shape.blocks();
+            return self.grid_barrier.access(access, &mut block.order, blocks);
         }
         // An acquire comes after what it acquires, but a read is no excuse for its own race.
         block.order.tick();

@@ -17,7 +17,8 @@
 //! - `happens_before` answers with one comparison for barriers of a whole block or warp. A kernel
 //!   with any other synchronisation also gives each thread *vector clocks* (`clock`, `knowledge`).
 //! - A fence and then a write of a flag is a *release*. A read of the flag and then a fence is an
-//!   *acquire*. `flags` carries the clocks from one to the other.
+//!   *acquire*. `flags` carries the clocks from one to the other, and `grid_barrier` across
+//!   a `grid.sync()`.
 //! - `race_pattern` looks at the code around a race, for the advice.
 //!
 //! **Unwritten values** are followed bit by bit, as in Valgrind's Memcheck (Seward and Nethercote,
@@ -51,6 +52,7 @@ mod divergence;
 mod epoch;
 mod flags;
 mod footprint;
+mod grid_barrier;
 mod happens_before;
 mod history;
 mod knowledge;

@@ -4,6 +4,7 @@ use super::aliases::Aliases;
 use super::clock::Clocks;
 use super::flags::{BlockReleases, Flags};
 use super::footprint::{Footprint, Ranges};
+use super::grid_barrier::GridBarrier;
 use super::happens_before::HappensBefore;
 use super::shadow::Shadow;
 use super::skipping::{Edge, Verdict};
@@ -53,6 +54,7 @@ pub struct Checker<'a> {
     pub(super) allocations: Vec<Watched<'a>>,
     /// Those in global memory. A kernel that has any runs on one worker.
     pub(super) flags: Flags,
+    pub(super) grid_barrier: GridBarrier,
     clocks: Rc<Clocks>,
     /// What taking a branch does about the synchronisation at the end of a basic block.
     pub(super) verdicts: HashMap<(Edge, u32, Site), Verdict>,
@@ -76,6 +78,7 @@ impl<'a> Checker<'a> {
             grid,
             allocations: Vec::new(),
             flags: Flags::default(),
+            grid_barrier: GridBarrier::default(),
             clocks: Rc::default(),
             verdicts: HashMap::new(),
             findings: Findings::default(),

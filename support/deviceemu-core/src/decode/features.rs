@@ -2,10 +2,7 @@
 
 /// Each feature, and how the registers, functions and opcodes that belong to it begin.
 const FEATURES: &[(&str, &[&str])] = &[
-    (
-        "`grid.sync()`, which needs a cooperative launch",
-        &["%envreg", "cudaCG"],
-    ),
+    ("a group of several grids", &["cudaCG"]),
     (
         "`new`, `delete`, `malloc` or `free` in a kernel",
         &["malloc", "free", "__nv_aligned_device_malloc"],
@@ -56,4 +53,19 @@ pub fn feature_of(name: &str) -> Option<&'static str> {
         .iter()
         .find(|(_, starts)| starts.iter().any(begins));
     found.map(|&(feature, _)| feature)
+}
+
+/// Whether the driver or the device runtime defines the function, so that no module need.
+pub fn is_supplied(name: &str) -> bool {
+    let in_runtime = name.trim_start_matches("__").strip_prefix("cuda");
+    in_runtime.is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        || [
+            "vprintf",
+            "__assertfail",
+            "malloc",
+            "free",
+            "__nv_aligned_device_malloc",
+            "__cxa_pure_virtual",
+        ]
+        .contains(&name)
 }

@@ -27,6 +27,7 @@ mod watch;
 
 pub use aliases::NamedAccess;
 pub use expressions::{Definition, Expressions, Term};
+pub use features::is_supplied;
 pub use frame::FrameLayout;
 pub use graph::Point;
 pub use ordering::*;

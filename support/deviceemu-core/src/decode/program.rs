@@ -87,6 +87,8 @@ pub enum Special {
     Multiprocessor,
     Multiprocessors,
     DynamicShared,
+    /// The half of the grid's workspace's address that starts at this bit, or 0 if there is none.
+    Workspace(u32),
     /// The local address of this call's [`LOCALS`] or [`ARGUMENTS`].
     Frame(usize),
 }
@@ -337,6 +339,8 @@ pub struct Needs {
     pub shared: BTreeSet<usize>,
     pub static_shared: u64,
     pub synchronisation: Synchronisation,
+    /// It looks for a cooperative launch's workspace, as `this_grid()` does.
+    pub uses_workspace: bool,
     /// The first thing that the emulator lacks.
     pub unsupported: Option<ptx::Error>,
 }
@@ -350,6 +354,8 @@ impl Program {
             let function = &self.functions[index];
             needs.unsupported = needs.unsupported.or(function.unsupported.clone());
             needs.shared.extend(&function.shared);
+            needs.uses_workspace |= (function.presets.iter())
+                .any(|(_, preset)| matches!(preset, Preset::Special(Special::Workspace(_))));
             needs.synchronisation.add(function.synchronisation);
             for block in &function.blocks {
                 let Exit::Call(call, _) = &block.exit else {

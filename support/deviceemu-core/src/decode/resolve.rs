@@ -338,6 +338,8 @@ fn built_in(name: &str) -> Arg<'_> {
                 "%smid" => Special::Multiprocessor,
                 "%nsmid" => Special::Multiprocessors,
                 "%dynamic_smem_size" => Special::DynamicShared,
+                "%envreg1" => Special::Workspace(32),
+                "%envreg2" => Special::Workspace(0),
                 "%lanemask_lt" => Special::LaneMask([true, false, false]),
                 "%lanemask_le" => Special::LaneMask([true, true, false]),
                 "%lanemask_eq" => Special::LaneMask([false, true, false]),

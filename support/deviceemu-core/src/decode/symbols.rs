@@ -87,6 +87,9 @@ impl<'a> Symbols<'a> {
 
 /// The last part of a mangled variable's name: `cache` for `_ZZ3dotE5cache`.
 pub fn display_name(name: &str) -> &str {
+    let name = name
+        .rsplit_once(ptx::LOCAL_MARK)
+        .map_or(name, |(name, _)| name);
     let last_part = |(at, _): (usize, &str)| {
         let rest = name[at + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
         let length = name[at + 1..name.len() - rest.len()].parse().ok()?;

@@ -8,7 +8,7 @@ use crate::check::digests;
 use crate::decode::{Access, Action, Demand};
 use crate::finding::Purpose;
 use crate::lanes::{first_lane, Mask, LANES};
-use crate::memory::{in_window, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
+use crate::memory::{in_window, GRID_BARRIER, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
 use crate::ptx::Space;
 use crate::registers::{Slot, Width};
 use std::sync::atomic::{fence, Ordering::Acquire};
@@ -173,6 +173,9 @@ impl Step<'_, '_> {
                 if result.is_some() { mask } else { 0 },
             );
         });
+        if first == GRID_BARRIER {
+            self.arrive_at_grid_barrier(access.site, mask);
+        }
         if changed != 0 {
             self.note_change();
         }

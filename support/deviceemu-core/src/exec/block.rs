@@ -2,6 +2,7 @@
 
 use super::warp::Warp;
 use crate::check::{BlockChecks, Checker};
+use crate::decode::Site;
 use crate::lanes::{Mask, LANES};
 use crate::launch_info::LaunchInfo;
 use crate::memory::{Bytes, POISON};
@@ -30,6 +31,9 @@ pub struct Common {
     pub changed_global: bool,
     /// Those that some thread has reached.
     pub barriers: Vec<BarrierState>,
+    /// How often it has reached `grid.sync()`, and the instruction and the thread that last did.
+    pub grid_arrivals: u64,
+    pub last_arrival: (Site, u32),
     pub checks: BlockChecks,
 }
 
@@ -68,6 +72,7 @@ impl Block {
         let common = &mut self.common;
         (common.index, common.live_threads) = (index, launch.shape.threads());
         common.barriers.clear();
+        common.grid_arrivals = 0;
         common
             .shared
             .iter_mut()

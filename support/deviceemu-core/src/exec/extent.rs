@@ -76,6 +76,8 @@ impl<'a> Step<'_, 'a> {
         let (launch, worker) = (self.launch, &mut *self.worker);
         let allocation = if in_window(address, PARAMETER_WINDOW) {
             launch.parameters
+        } else if let Some(workspace) = launch.workspace.filter(|it| it.contains(address)) {
+            workspace
         } else {
             launch
                 .memory

@@ -6,7 +6,7 @@ use super::worker::Stop;
 use crate::check::Edge;
 use crate::decode::{Block, Exit, Op};
 use crate::finding::Failure;
-use crate::lanes::{first_lane, lanes, Mask, LANES};
+use crate::lanes::{lanes, Mask, LANES};
 
 /// The steps in a turn. Short turns keep a block's warps in the same part of memory.
 const TURN: u64 = 2048;
@@ -247,11 +247,7 @@ impl Step<'_, '_> {
             Exit::Barrier(barrier, next) => self.arrive(barrier, path, *next),
             Exit::Collective(..) => self.join_collective(path),
             Exit::Finish => self.exit(path),
-            Exit::Trap => {
-                return Err(self
-                    .worker
-                    .fail(Failure::Trap(self.thread_at(code.site, first_lane(mask)))))
-            }
+            Exit::Trap => return Err(self.trap(code.site, mask)),
             Exit::Jump(_) | Exit::Branch { .. } => unreachable!("`follow` takes these itself"),
         }
         Ok(())

@@ -28,6 +28,7 @@ mod builtin;
 mod call;
 mod careful;
 mod collective;
+mod cooperative;
 mod format;
 mod patience;
 mod pattern;

@@ -47,7 +47,11 @@ pub fn run_blocks(worker: &mut Worker, workers: usize) -> Result<(), Stop> {
             return Ok(());
         };
         worker.check_stopped()?;
-        match block.run(worker)? {
+        let progress = block.run(worker)?;
+        if launch.workspace.is_some() {
+            block.check_grid_barrier(worker)?;
+        }
+        match progress {
             Progress::Finished => {
                 worker.note_progress();
                 // The others need hear only as often as they could run out of patience.

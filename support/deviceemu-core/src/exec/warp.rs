@@ -173,6 +173,10 @@ impl Warp {
                 Preset::Special(Special::GridSize(axis)) => launch.shape.grid[axis].into(),
                 Preset::Special(Special::Warp) => self.index.into(),
                 Preset::Special(Special::Multiprocessors) => MULTIPROCESSORS.into(),
+                Preset::Special(Special::Workspace(shift)) => launch
+                    .workspace
+                    .map_or(0, |it| (it.base >> shift) as u32)
+                    .into(),
                 Preset::Special(Special::DynamicShared) => launch.shape.dynamic_shared.into(),
                 Preset::Special(
                     special @ (Special::Thread(_) | Special::Lane | Special::LaneMask(_)),

@@ -10,7 +10,7 @@ use crate::memory::Allocation;
 use crate::profile::Profiler;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// How many instructions, and how many registers, have a slot of their own in a worker's small caches.
 pub const CACHED_SITES: usize = 256;
@@ -27,6 +27,8 @@ pub struct GridProgress {
     /// It grows as blocks finish, though not for every one.
     pub finished: AtomicU64,
     pub stopped: AtomicBool,
+    /// In a cooperative launch, the fewest grid barriers that a finished block reached, and that block.
+    pub fewest_arrivals: Mutex<Option<(u64, u64)>>,
 }
 
 /// Text from a kernel, in pieces that each have their block.

@@ -39,6 +39,8 @@ pub enum Kind {
     LostOutput,
     /// A write by the host to memory that queued work has yet to use.
     HostRace,
+    /// A launch that cannot do what its kernel asks. It is an error, though it comes last.
+    BadLaunch,
 }
 
 impl Kind {
@@ -62,12 +64,13 @@ impl Kind {
             Self::UnfinishedWork => "unfinished-work",
             Self::LostOutput => "lost-output",
             Self::HostRace => "host-race",
+            Self::BadLaunch => "bad-launch",
         }
     }
 
     /// Whether it fails the run.
     pub fn severity(self) -> Severity {
-        if self <= Self::Hang {
+        if self <= Self::Hang || self == Self::BadLaunch {
             Severity::Error
         } else {
             Severity::Warning

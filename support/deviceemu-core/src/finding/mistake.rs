@@ -4,6 +4,7 @@ use super::clue::Clue;
 use super::facts::{Access, Location, NamedAt, Region, ThreadAt};
 use super::host::HostMistake;
 use super::kind::Kind;
+use super::launch::LaunchMistake;
 use super::race::Race;
 use super::value::BadValue;
 use crate::decode::Place;
@@ -71,6 +72,8 @@ pub enum Mistake {
     Endless { at: ThreadAt, budget: u64 },
     /// Every thread of a block waits for another.
     Deadlock { at: ThreadAt },
+    /// A mistake that concerns a whole launch.
+    Launch(Box<LaunchMistake>),
 }
 
 /// What is wrong with an address.
@@ -149,6 +152,7 @@ impl Mistake {
             Self::DifferentBarriers { .. } | Self::SkippedBarrier { .. } => Kind::DivergentBarrier,
             Self::WarpMask { .. } => Kind::WarpMask,
             Self::Race(_) => Kind::Race,
+            Self::Launch(mistake) => mistake.kind(),
             Self::Host(mistake) => mistake.kind(),
             Self::BadValue(value) => value.origin.flaw.kind(),
             Self::Endless { .. } | Self::Deadlock { .. } => Kind::Hang,
@@ -170,6 +174,7 @@ impl Mistake {
     /// Whether no kernel can go on after it.
     pub fn ends_launch(&self) -> bool {
         matches!(self, Self::BadCall { .. } | Self::BadTexture { .. })
+            || matches!(self, Self::Launch(mistake) if mistake.ends_launch())
             || matches!(self.kind(), Kind::StackOverflow | Kind::Hang)
     }
 
@@ -177,6 +182,7 @@ impl Mistake {
     pub fn places(&self) -> [Option<&Place>; 2] {
         let (at, other) = match self {
             Self::Host(mistake) => return mistake.places(),
+            Self::Launch(mistake) => return mistake.places(),
             Self::Race(race) => (&race.access.at, Some(&race.earlier.at)),
             Self::SharedAlias { read, write } => (&read.at, Some(&write.at)),
             Self::DifferentBarriers { at, other }
@@ -214,6 +220,12 @@ impl Mistake {
             kind: self.kind(),
             lines,
         }
+    }
+}
+
+impl From<LaunchMistake> for Mistake {
+    fn from(mistake: LaunchMistake) -> Self {
+        Self::Launch(Box::new(mistake))
     }
 }
 

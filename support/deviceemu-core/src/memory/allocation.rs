@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use super::bytes::Bytes;
-use super::windows::PARAMETER_WINDOW;
+use super::windows::{GRID_WORKSPACE, PARAMETER_WINDOW};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -142,6 +142,15 @@ impl Allocation {
         })?;
         bytes.view().write(0, packed);
         Ok(Self::outside(PARAMETER_WINDOW, bytes, Origin::Parameters))
+    }
+
+    /// The two words that a driver gives a cooperative launch.
+    pub(crate) fn grid_workspace() -> Option<Arc<Self>> {
+        Some(Self::outside(
+            GRID_WORKSPACE,
+            Bytes::zeroed(8)?,
+            Origin::Device,
+        ))
     }
 
     fn outside(base: u64, bytes: Bytes, origin: Origin) -> Arc<Self> {

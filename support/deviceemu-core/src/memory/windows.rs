@@ -6,6 +6,10 @@ pub const SHARED_WINDOW: u64 = 0x0004_8000_0000_0000;
 pub const LOCAL_WINDOW: u64 = 0x0005_8000_0000_0000;
 /// The address of a kernel's first parameter.
 pub const PARAMETER_WINDOW: u64 = 0x0006_8000_0000_0000;
+/// The address of a cooperative launch's workspace, which `%envreg1` and `%envreg2` hold.
+pub const GRID_WORKSPACE: u64 = 0x0008_8000_0000_0000;
+/// The word in it that counts the blocks which have reached `grid.sync()`.
+pub const GRID_BARRIER: u64 = GRID_WORKSPACE + 4;
 /// A function pointer is this plus the function's index.
 pub const FUNCTION_WINDOW: u64 = 0x0007_8000_0000_0000;
 

@@ -3,6 +3,7 @@
 
 use super::{Kind, Space, Type};
 use std::collections::HashMap;
+use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub struct Module<'a> {
@@ -16,6 +17,31 @@ pub struct Module<'a> {
     pub functions: Vec<Function<'a>>,
     pub files: HashMap<u32, &'a str>,
     pub locations: Vec<Location>,
+    /// Where its `.address_size` ends, in bytes.
+    pub header_end: usize,
+    pub declarations: Vec<Declaration<'a>>,
+}
+
+/// What the linker needs of a function or a variable, which may or may not be defined here.
+#[derive(Debug)]
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub linkage: Linkage,
+    pub is_definition: bool,
+    pub is_shared: bool,
+    /// A variable's bytes, if they are given, or those of a function's results and parameters.
+    pub sizes: Option<Vec<u64>>,
+    /// Its bytes of the text. It has none if it shares its statement with other names.
+    pub span: Range<usize>,
+}
+
+/// Which texts know a name. A definition gives way to one that comes later in this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Linkage {
+    Local,
+    External,
+    Weak,
+    Visible,
 }
 
 /// A `.loc` directive.

@@ -62,6 +62,8 @@ pub struct Cursor<'a> {
     pub token: Token<'a>,
     /// The line that `token` is on.
     pub line: u32,
+    /// The length of the text from `token` on.
+    pub left: usize,
 }
 
 impl<'a> Cursor<'a> {
@@ -70,6 +72,7 @@ impl<'a> Cursor<'a> {
             rest: text,
             token: Token::End,
             line: 1,
+            left: 0,
         };
         cursor.advance()?;
         Ok(cursor)
@@ -78,6 +81,7 @@ impl<'a> Cursor<'a> {
     /// Moves on, and returns the token that it leaves behind.
     pub fn advance(&mut self) -> Result<Token<'a>> {
         let skipped = blank.take().parse_next(&mut self.rest).unwrap_or_default();
+        self.left = self.rest.len();
         let next = match self.rest.chars().next() {
             None => Token::End,
             Some(first) => {

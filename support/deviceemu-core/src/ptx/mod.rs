@@ -4,6 +4,7 @@
 mod ast;
 mod error;
 mod lex;
+mod link;
 mod operand;
 mod parse;
 mod types;
@@ -11,5 +12,6 @@ mod variable;
 
 pub use ast::*;
 pub use error::{Cause, Error, Result};
+pub use link::{link, LOCAL_MARK};
 pub use parse::parse;
 pub use types::{Kind, Space, Type};

@@ -2,7 +2,10 @@
 
 use super::lex::{Cursor, Token};
 use super::{operand, variable};
-use super::{Cause, Error, Function, Instruction, Location, Module, Result, Space, Statement};
+use super::{
+    Cause, Declaration, Error, Function, Instruction, Linkage, Location, Module, Result, Space,
+    Statement,
+};
 use std::collections::HashMap;
 
 /// The newest PTX that is accepted: CUDA 13.5's.
@@ -24,6 +27,7 @@ pub fn parse(text: &str) -> Result<Module<'_>> {
         latest: HashMap::new(),
     };
     parser.header()?;
+    parser.module.header_end = parser.offset();
     while parser.cursor.token != Token::End {
         parser.item()?;
     }
@@ -43,6 +47,11 @@ impl<'a> Parser<'a> {
             return self.cursor.expected(&format!("`.{name}`"));
         }
         self.cursor.advance().map(drop)
+    }
+
+    /// Where the next token starts.
+    fn offset(&self) -> usize {
+        self.module.text.len() - self.cursor.left
     }
 
     fn header(&mut self) -> Result<()> {
@@ -101,21 +110,20 @@ impl<'a> Parser<'a> {
     }
 
     fn item(&mut self) -> Result<()> {
-        let mut external = false;
-        while let Token::Directive(linkage @ ("visible" | "extern" | "weak" | "common")) =
+        let (start, mut linkage) = (self.offset(), Linkage::Local);
+        while let Token::Directive(name @ ("visible" | "extern" | "weak" | "common")) =
             self.cursor.token
         {
-            external |= linkage == "extern";
+            linkage = match name {
+                "visible" => Linkage::Visible,
+                "extern" => Linkage::External,
+                _ => Linkage::Weak,
+            };
             self.cursor.advance()?;
         }
         match self.cursor.token {
-            Token::Directive("entry" | "func") => self.function(),
-            Token::Directive("global" | "const" | "shared") => {
-                self.module
-                    .variables
-                    .extend(variable::declaration(&mut self.cursor, external)?);
-                Ok(())
-            }
+            Token::Directive("entry" | "func") => self.function(start, linkage),
+            Token::Directive("global" | "const" | "shared") => self.variables(start, linkage),
             Token::Directive("file") => {
                 self.cursor.advance()?;
                 let number = self.cursor.integer()?;
@@ -135,7 +143,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn function(&mut self) -> Result<()> {
+    fn function(&mut self, start: usize, linkage: Linkage) -> Result<()> {
         let cursor = &mut self.cursor;
         let mut function = Function {
             line: cursor.line,
@@ -173,10 +181,43 @@ impl<'a> Parser<'a> {
                 }
             }
         }
-        if !cursor.eat(';')? {
+        let is_definition = !cursor.eat(';')?;
+        if is_definition {
             cursor.sign('{')?;
             function.body = self.body()?;
+        }
+        let signature = function.results.iter().chain(&function.parameters);
+        self.module.declarations.push(Declaration {
+            name: function.name,
+            linkage,
+            is_definition,
+            is_shared: false,
+            sizes: Some(signature.map(|variable| variable.bytes).collect()),
+            span: start..self.offset(),
+        });
+        if is_definition {
             self.module.functions.push(function);
+        }
+        Ok(())
+    }
+
+    fn variables(&mut self, start: usize, linkage: Linkage) -> Result<()> {
+        let variables = variable::declaration(&mut self.cursor, linkage == Linkage::External)?;
+        let end = if variables.len() == 1 {
+            self.offset()
+        } else {
+            start
+        };
+        for variable in variables {
+            self.module.declarations.push(Declaration {
+                name: variable.name,
+                linkage,
+                is_definition: !variable.external,
+                is_shared: variable.space == Space::Shared,
+                sizes: (variable.bytes > 0).then(|| vec![variable.bytes]),
+                span: start..end,
+            });
+            self.module.variables.push(variable);
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ pub struct Objects {
     pub contexts: HashMap<u64, Context>,
     pub modules: HashMap<u64, Module>,
     pub kernels: HashMap<u64, Kernel>,
+    pub links: HashMap<u64, Link>,
     pub events: HashMap<u64, Event>,
     pub arrays: HashMap<u64, Array>,
     pub graphs: HashMap<u64, Arc<[Step]>>,
@@ -97,6 +98,14 @@ pub struct Module {
     pub code: deviceemu_core::Module,
     /// The handles given out so far, by the kernels' names.
     pub kernels: HashMap<String, u64>,
+}
+
+/// A `CUlinkState`.
+pub struct Link {
+    pub linker: deviceemu_core::Linker,
+    pub logs: crate::ffi::JitLogs,
+    /// What it has made, which the program may use until it destroys this.
+    pub images: Vec<String>,
 }
 
 pub struct Kernel {

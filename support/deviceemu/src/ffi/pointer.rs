@@ -67,6 +67,10 @@ impl Out<u8> {
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {
+    pub fn null() -> Self {
+        Self(std::ptr::null())
+    }
+
     pub fn address(self) -> u64 {
         self.0 as u64
     }

@@ -46,6 +46,7 @@ statuses! {
     HostMemoryNotRegistered = 713, "HOST_MEMORY_NOT_REGISTERED", "the memory was not registered";
     MisalignedAddress = 716, "MISALIGNED_ADDRESS", "a kernel used a misaligned address";
     LaunchFailed = 719, "LAUNCH_FAILED", "a kernel failed";
+    CooperativeLaunchTooLarge = 720, "COOPERATIVE_LAUNCH_TOO_LARGE", "the grid's blocks cannot all run at once";
     NotPermitted = 800, "NOT_PERMITTED", "the call is not allowed here";
     NotSupported = 801, "NOT_SUPPORTED", "the emulator does not support this";
     StreamCaptureUnsupported = 900, "STREAM_CAPTURE_UNSUPPORTED", "this cannot be done while capturing";
@@ -69,7 +70,7 @@ statuses! {
     402:LOSSY_QUERY 701:LAUNCH_OUT_OF_RESOURCES 703:LAUNCH_INCOMPATIBLE_TEXTURING
     708:PRIMARY_CONTEXT_ACTIVE 711:TOO_MANY_PEERS 714:HARDWARE_STACK_ERROR
     715:ILLEGAL_INSTRUCTION 717:INVALID_ADDRESS_SPACE 718:INVALID_PC
-    720:COOPERATIVE_LAUNCH_TOO_LARGE 721:TENSOR_MEMORY_LEAK
+    721:TENSOR_MEMORY_LEAK
     802:SYSTEM_NOT_READY 803:SYSTEM_DRIVER_MISMATCH 804:COMPAT_NOT_SUPPORTED_ON_DEVICE
     805:MPS_CONNECTION_FAILED 806:MPS_RPC_FAILURE 807:MPS_SERVER_NOT_READY
     808:MPS_MAX_CLIENTS_REACHED 809:MPS_MAX_CONNECTIONS_REACHED 810:MPS_CLIENT_TERMINATED
@@ -126,6 +127,7 @@ impl From<Error> for Refusal {
                 PtxCause::TooNew => Status::UnsupportedPtxVersion,
                 PtxCause::Unsupported => Status::NotSupported,
             },
+            Error::Link(_) => Status::InvalidPtx,
             Error::OutOfMemory(_) => Status::OutOfMemory,
             Error::NoKernel { .. } => Status::NotFound,
             Error::Unsupported { .. } => Status::NotSupported,

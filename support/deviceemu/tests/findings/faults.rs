@@ -284,7 +284,7 @@ fn a_refusal_names_the_feature_and_the_source_line() {
             "// new",
             "`new`, `delete`, `malloc` or `free` in a kernel",
         ),
-        ("synchronise", "// envreg", "`grid.sync()`"),
+        ("synchronise", "// cluster", "thread block clusters"),
     ] {
         let line = 1 + FAULTS
             .cuda

@@ -38,6 +38,8 @@ pub struct Mark {
 pub struct Kernel {
     pub name: &'static str,
     pub marks: Vec<Mark>,
+    /// It is in a file that has a barrier for the whole grid.
+    pub is_cooperative: bool,
     ptx: &'static str,
     config: LaunchConfig,
     n: usize,
@@ -74,6 +76,7 @@ impl Source {
                 kernels.push(Kernel {
                     name: words[0],
                     marks,
+                    is_cooperative: self.ptx.contains("%envreg"),
                     ptx: self.ptx,
                     config,
                     n: words[3].parse().unwrap(),
@@ -143,14 +146,13 @@ impl Kernel {
         unsafe {
             let mut fresh = stream.alloc::<i32>(self.n).unwrap();
             let n = self.n as i32;
-            stream
-                .launch_builder(&function)
-                .arg(&mut out)
-                .arg(&input)
-                .arg(&mut fresh)
-                .arg(&n)
-                .launch(self.config)
-                .unwrap();
+            let mut launch = stream.launch_builder(&function);
+            launch.arg(&mut out).arg(&input).arg(&mut fresh).arg(&n);
+            match self.is_cooperative {
+                true => launch.launch_cooperative(self.config),
+                false => launch.launch(self.config),
+            }
+            .unwrap();
             stream.synchronize()?;
         }
         Ok(stream.clone_dtoh(&out).unwrap())

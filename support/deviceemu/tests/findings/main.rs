@@ -10,6 +10,8 @@ mod downloads;
 mod faults;
 mod host;
 mod kernels;
+mod launches;
+mod linking;
 mod mistakes;
 mod nsight;
 mod outcome;

@@ -60,18 +60,21 @@ fn judge(source: &Source, kernel: &Kernel, outcome: &Outcome) -> Result<(), Stri
     outcome.ended_well()
 }
 
+/// Fails unless every run finds what the kernel's marks say.
+pub fn is_found(source: &Source, kernel: &Kernel) -> Result<(), String> {
+    let vars: &[_] = if kernel.marks[0].kind == "hang" {
+        &[("DEVICEEMU_BUDGET", "1M")]
+    } else {
+        &[]
+    };
+    let program = || assert!(kernel.run().is_err(), "the synchronisation succeeded");
+    (0..RUNS)
+        .filter_map(|_| observe(kernel.name, vars, program))
+        .try_for_each(|outcome| judge(source, kernel, &outcome))
+}
+
 fn check(source: &Source) {
-    source.check_each(|kernel| {
-        let vars: &[_] = if kernel.marks[0].kind == "hang" {
-            &[("DEVICEEMU_BUDGET", "1M")]
-        } else {
-            &[]
-        };
-        let program = || assert!(kernel.run().is_err(), "the synchronisation succeeded");
-        (0..RUNS)
-            .filter_map(|_| observe(kernel.name, vars, program))
-            .try_for_each(|outcome| judge(source, kernel, &outcome))
-    });
+    source.check_each(|kernel| is_found(source, kernel));
 }
 
 #[test]

@@ -69,7 +69,6 @@ __device__ __noinline__ int* make(int n) {
 
 KERNEL allocate(int** out, int n) { *out = make(n); }
 
-// This is how `grid.sync()` finds its workspace.
 KERNEL synchronise(unsigned* out) {
-    asm("mov.u32 %0, %%envreg2;" : "=r"(*out));  // envreg
+    asm("mov.u32 %0, %%clusterid.x;" : "=r"(*out));  // cluster
 }

@@ -3,6 +3,7 @@
 mod addresses;
 mod divergence;
 mod host;
+mod launches;
 mod message;
 mod names;
 mod races;
@@ -35,6 +36,7 @@ impl Finding {
             Mistake::DifferentBarriers { at, other } => divergence::different_barriers(at, other),
             Mistake::SkippedBarrier { at, branch } => divergence::skipped_barrier(at, branch),
             Mistake::WarpMask { at, mask, arrived, fault } => divergence::warp_mask(at, *mask, *arrived, fault),
+            Mistake::Launch(mistake) => launches::message(mistake),
             Mistake::Race(race) => races::race(race),
             Mistake::Host(mistake) => host::message(mistake),
             Mistake::BadValue(value) => values::bad_value(value),

@@ -70,6 +70,7 @@ pub fn attribute(number: u32, device: usize) -> Result<i32> {
         76 => CAPABILITY.1,
         81 | 97 => SHARED_BYTES as i32,
         87 => 2, // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        95 => 1, // COOPERATIVE_LAUNCH
         106 => MULTIPROCESSOR_BLOCKS as i32,
         // Overlap, mapping, concurrent kernels, unified addressing, priorities, managed memory and
         // concurrent use of it, registering host memory and using its pointer, and `cuMemAllocAsync`.

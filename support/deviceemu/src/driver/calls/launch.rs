@@ -1,9 +1,10 @@
-//! `cuLaunchKernel`: checking a launch, and queueing it.
+//! `cuLaunchKernel` and its kin: checking a launch, and queueing it.
 
 use crate::driver::state::{Driver, Session};
 use crate::driver::work::{KernelCall, Work};
-use crate::ffi::{read_each, In, Result, Status};
+use crate::ffi::{read_each, In, LaunchConfig, Result, Status};
 use deviceemu_core::finding::{HostMistake, KernelAt, Severity};
+use deviceemu_core::limits::MULTIPROCESSORS;
 use deviceemu_core::memory::Owner;
 use deviceemu_core::{Argument, Kernel, Launch, Shape};
 use std::sync::Arc;
@@ -12,6 +13,14 @@ use std::sync::Arc;
 const END: u64 = 0;
 const BUFFER_POINTER: u64 = 1;
 const BUFFER_SIZE: u64 = 2;
+
+// Values of `CUlaunchAttributeID`.
+const COOPERATIVE: u32 = 2;
+const CLUSTER: u32 = 4;
+const EARLY_EVENT: u32 = 7;
+const PREFERRED_CLUSTER: u32 = 11;
+const STARTED_EVENT: u32 = 12;
+const UPDATABLE: u32 = 13;
 
 /// The number whose low bytes these are.
 fn word(bytes: &[u8]) -> u64 {
@@ -66,6 +75,7 @@ impl Driver {
         shape: Shape,
         owner: Owner,
         pointers: [In<In<u8>>; 2],
+        is_cooperative: bool,
     ) -> Result<KernelCall> {
         let kernel = self.kernel(kernel)?;
         if kernel.owner != owner {
@@ -75,8 +85,20 @@ impl Driver {
             )));
         }
         // A bad shape is refused before any of the caller's pointers is followed.
+        kernel.code.check(shape)?;
+        if is_cooperative {
+            let each =
+                kernel.resident_blocks(shape.threads() as i32, shape.dynamic_shared.into())?;
+            let (blocks, most) = (shape.blocks(), each as u32 * MULTIPROCESSORS);
+            if blocks > most.into() {
+                return Err(Status::CooperativeLaunchTooLarge.because(format!(
+                    "`{}`: all of a cooperative launch's {blocks} blocks must run at once, and the device \
+                     holds {most} of this size: {each} on each of its {MULTIPROCESSORS} multiprocessors",
+                    kernel.code.name()
+                )));
+            }
+        }
         let kernel = kernel.code.clone();
-        kernel.check(shape)?;
         let arguments = arguments(&kernel, pointers)?;
         if arguments.len() < kernel.parameters().len() {
             self.report_missing_argument(&kernel, arguments.len() + 1);
@@ -85,7 +107,9 @@ impl Driver {
         let stack = self.grow_stack(owner.context, kernel.local_bytes().into())?;
         let words = arguments.iter().flat_map(|one| one.0.chunks(8)).map(word);
         Ok(KernelCall {
-            launch: Launch::new(&kernel, shape, &arguments)?.with_stack_limit(stack),
+            launch: Launch::new(&kernel, shape, &arguments)?
+                .with_stack_limit(stack)
+                .cooperative(is_cooperative),
             owner,
             words: words.collect(),
         })
@@ -113,6 +137,7 @@ impl Session {
         dynamic_shared: u32,
         stream: u64,
         pointers: [In<In<u8>>; 2],
+        is_cooperative: bool,
     ) -> Result {
         let (stream, owner) = self.stream_for_work(stream)?;
         let shape = Shape {
@@ -120,10 +145,62 @@ impl Session {
             block,
             dynamic_shared,
         };
-        let call = self.checked_call(kernel, shape, owner, pointers);
+        let call = self.checked_call(kernel, shape, owner, pointers, is_cooperative);
         let call = call.inspect_err(|_| _ = self.spoil_capture(stream))?;
         self.submit(stream, Work::Launch(Arc::new(call)));
         self.wait_if_launches_block(stream, owner)
+    }
+
+    /// `cuLaunchKernelEx`.
+    pub fn launch_with(
+        &mut self,
+        config: LaunchConfig,
+        kernel: u64,
+        pointers: [In<In<u8>>; 2],
+    ) -> Result {
+        let (mut is_cooperative, mut events) = (false, Vec::new());
+        for index in 0..config.count as usize {
+            let value = |word| config.value(index, word);
+            let lacks = |what| {
+                Err(Status::NotSupported.because(format!("the emulator does not support {what}")))
+            };
+            match config.id(index)? {
+                COOPERATIVE => is_cooperative = value(0)? != 0,
+                CLUSTER | PREFERRED_CLUSTER if value(0)?.max(value(1)?).max(value(2)?) > 1 => {
+                    return lacks("thread block clusters")
+                }
+                UPDATABLE if value(0)? != 0 => return lacks("updating a graph from a kernel"),
+                // These may be recorded before the kernel ends, and need not be.
+                EARLY_EVENT | STARTED_EVENT => {
+                    events.push(u64::from(value(1)?) << 32 | u64::from(value(0)?))
+                }
+                // The rest are hints about caches, priority and overlap, which change no result.
+                0..=14 | 16 => {}
+                other => {
+                    return Err(Status::InvalidValue
+                        .because(format!("there is no launch attribute {other}")))
+                }
+            }
+        }
+        let is_known = |event| self.objects.events.contains_key(event);
+        Status::InvalidHandle.unless(events.iter().all(is_known))?;
+        let LaunchConfig {
+            sides,
+            dynamic_shared,
+            stream,
+            ..
+        } = config;
+        self.launch(
+            kernel,
+            sides,
+            dynamic_shared,
+            stream,
+            pointers,
+            is_cooperative,
+        )?;
+        events
+            .into_iter()
+            .try_for_each(|event| self.record_event(event, stream, 0))
     }
 
     /// For `CUDA_LAUNCH_BLOCKING=1`.

@@ -10,6 +10,7 @@ mod graph;
 mod kernel;
 mod launch;
 mod limit;
+mod link;
 mod module;
 mod pointer;
 mod pool;

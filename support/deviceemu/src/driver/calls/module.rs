@@ -2,51 +2,15 @@
 
 use crate::driver::objects::{Kernel, Module};
 use crate::driver::state::{Driver, Session};
-use crate::ffi::{In, Out, Result, Status, Text};
+use crate::ffi::{Out, Result, Status, Text};
 use crate::sources::Sources;
 use deviceemu_core::memory::Owner;
 use std::collections::HashMap;
 use std::path::Path;
 
-// Values of `CUjit_option`.
-const INFO_LOG: u32 = 3;
-const ERROR_LOG: u32 = 5;
-const LAST_OPTION: u32 = 40;
-
 impl Session {
     pub fn load_module(&mut self, out: Out<u64>, text: Text) -> Result {
         self.load(out, self.context()?, &text.get()?, None)
-    }
-
-    /// Of the compiler's options, only its two logs mean anything here.
-    pub fn load_module_with(
-        &mut self,
-        out: Out<u64>,
-        text: Text,
-        count: u32,
-        options: In<u32>,
-        values: In<Out<u8>>,
-    ) -> Result {
-        let mut given = HashMap::new();
-        for index in 0..count as usize {
-            let option = options.get_at(index)?;
-            Status::InvalidValue.unless(option <= LAST_OPTION)?;
-            given.insert(option, (index, values.get_at(index)?));
-        }
-        let loaded = self.load_module(out, text);
-        let reason = loaded.as_ref().err().and_then(|why| why.reason.as_deref());
-        for (log, words) in [(INFO_LOG, ""), (ERROR_LOG, reason.unwrap_or_default())] {
-            // The option after each log is its size, which becomes the size that was used.
-            if let (Some((_, buffer)), Some((index, room))) =
-                (given.get(&log), given.get(&(log + 1)))
-            {
-                let room = room.address() as u32 as usize;
-                let used = buffer.put_text(words, room).unwrap_or(0);
-                let used = if words.is_empty() { 0 } else { used };
-                values.as_out().put_at(*index, used)?;
-            }
-        }
-        loaded
     }
 
     pub fn load_module_file(&mut self, out: Out<u64>, path: Text) -> Result {
