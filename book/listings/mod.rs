@@ -206,6 +206,10 @@ impl Page<'_> {
         }
         let extension = include.file.extension().and_then(|e| e.to_str());
         match (extension, block.map(Block::language)) {
+            // It needs its own build script, so the step `own-crate` builds and runs it.
+            (Some("rs"), Some("rust")) if include.file.iter().any(|part| part == "template") => {
+                Ok(())
+            }
             (Some("rs"), Some("rust")) => {
                 let no_run = block.is_some_and(|block| block.info.contains("no_run"));
                 self.add_listing(&include, &excerpt, at, no_run)

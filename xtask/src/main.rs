@@ -29,9 +29,10 @@ fn main() -> ExitCode {
     })
 }
 
-fn commands() -> [Command; 8] {
+fn commands() -> [Command; 9] {
     [
         exercise::command(),
+        deviceemu_new::command(),
         test_all::command(),
         setup::command(),
         kernels::command(),
@@ -50,6 +51,7 @@ fn run() -> Result<ExitCode> {
     match command.as_str() {
         "exercise" => return exercise::run(repo, args),
         "emulate" => return emulate::run(repo, args),
+        "new" => deviceemu_new::run(args, Some(repo.root()))?,
         "test-all" => test_all::run(repo, args)?,
         "setup" => setup::run(repo, args)?,
         "kernels" => kernels::run(repo, args)?,

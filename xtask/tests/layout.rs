@@ -16,7 +16,7 @@ fn xtask_builds_no_kernel_and_no_emulator() {
     tree.args(["tree", "--offline", "-p", "xtask", "--prefix=none"]);
     let tree = passes(tree.current_dir(repository()));
     assert!(tree.contains("\nbook-checker "), "{tree}");
-    for package in ["\nbook-kernels ", "\ndeviceemu"] {
+    for package in ["\nbook-kernels ", "\ndeviceemu ", "\ndeviceemu-core "] {
         assert!(!tree.contains(package), "{tree}");
     }
 }

@@ -58,7 +58,13 @@ impl Source {
         Ok(Compiled { ptx, warnings })
     }
 
-    fn options(&self) -> Vec<&str> {
+    /// What the file holds.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The options on its `// nvrtc:` lines, and the default architecture if they name none.
+    pub fn chosen_options(&self) -> Vec<&str> {
         let mut options: Vec<&str> = (self.text.lines())
             .filter_map(|line| line.strip_prefix(OPTIONS_MARKER))
             .flat_map(str::split_whitespace)
@@ -67,8 +73,11 @@ impl Source {
         if !options.iter().any(is_arch) {
             options.push(DEFAULT_ARCH);
         }
-        options.extend(FIXED_OPTIONS);
         options
+    }
+
+    fn options(&self) -> Vec<&str> {
+        [&self.chosen_options()[..], &FIXED_OPTIONS].concat()
     }
 
     /// The first lines of the PTX, which say all that it was made from.

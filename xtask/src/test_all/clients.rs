@@ -1,6 +1,9 @@
 //! Steps of `test-all`: the emulator serves programs that are not the book's.
 
+mod new_crate;
+
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{ensure, Result};
@@ -16,12 +19,22 @@ const ALONE: [&str; 2] = ["test_post_alloc_memory", "test_device_side_assert"];
 const CORE_PROFILE: &str = "[profile.dev.package.deviceemu-core]";
 const CUDARC_FEATURES: &str = "std,driver,nvrtc,dynamic-loading,cuda-12000";
 
-/// Follows the appendix's steps in a new crate, then plants a mistake that must fail its test.
+/// A crate that `new` made, and one that was made by hand.
 pub fn own_crate(repo: &Repo) -> Result<()> {
+    let target = repo.path("target/own-crate");
+    new_crate::check(repo, &target)?;
+    by_hand(repo, &target)
+}
+
+/// Follows the appendix's steps in a new crate, then plants a mistake that must fail its test.
+fn by_hand(repo: &Repo, target: &Path) -> Result<()> {
     let work = tempfile::tempdir()?;
+    // The other crate has shown that the same profiles work. This one is quicker to build without.
+    let unoptimised = format!("{CORE_PROFILE}\nopt-level = 0\n");
+    files::write(&work.path().join(".cargo/config.toml"), unoptimised)?;
     let outside = |mut command: Command| {
         process::forget_this_package(&mut command);
-        command.env("CARGO_TARGET_DIR", repo.path("target/own-crate"));
+        command.env("CARGO_TARGET_DIR", target);
         command
     };
     let mut steps = outside(Command::new("sh"));
@@ -32,6 +45,13 @@ pub fn own_crate(repo: &Repo) -> Result<()> {
 
     let folder = work.path().join("double");
     let test = || outside(repo.cargo(["test"])).current_dir(&folder).output();
+    let slow = test()?;
+    let log = String::from_utf8_lossy(&slow.stderr);
+    ensure!(
+        slow.status.success() && log.matches(CORE_PROFILE).count() == 1,
+        "with an unoptimised core, the test must pass and say so once\n{log}"
+    );
+
     let main = folder.join("src/main.rs");
     let program = fs::read_to_string(&main)?;
     fs::write(&main, program.replace("as i32;", "as i32 + 1;"))?;
@@ -40,25 +60,6 @@ pub fn own_crate(repo: &Repo) -> Result<()> {
     ensure!(
         !planted.status.success() && log.contains("error[out-of-bounds]"),
         "reading one element too many was not reported\n{log}"
-    );
-    ensure!(
-        !log.contains(CORE_PROFILE),
-        "the core is unoptimised\n{log}"
-    );
-
-    // A crate whose profile names only `deviceemu` works too, and is told what to add.
-    fs::write(&main, program)?;
-    let manifest = folder.join("Cargo.toml");
-    let profiles = fs::read_to_string(&manifest)?;
-    fs::write(
-        &manifest,
-        profiles.replace(&format!("{CORE_PROFILE}\nopt-level = 3"), ""),
-    )?;
-    let slow = test()?;
-    let log = String::from_utf8_lossy(&slow.stderr);
-    ensure!(
-        slow.status.success() && log.matches(CORE_PROFILE).count() == 1,
-        "with an unoptimised core, the test must pass and say so once\n{log}"
     );
     Ok(())
 }

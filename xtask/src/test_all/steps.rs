@@ -165,6 +165,7 @@ fn installs(repo: &Repo) -> Result<()> {
 
 fn own_crate(repo: &Repo) -> Result<()> {
     needs_sh()?;
+    setup::nvrtc(repo).context(Skipped("no NVRTC"))?;
     clients::own_crate(repo)
 }
 

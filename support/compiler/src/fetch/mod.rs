@@ -41,6 +41,31 @@ pub const NVCC: Wheels = Wheels {
     programs: &["nvidia/cu13/bin", "nvidia/cu13/nvvm/bin"],
 };
 
+/// CUDA's headers, of NVRTC's release. That release of the C++ library's wheel lacks most of them.
+const HEADERS: Wheels = Wheels {
+    name: "headers",
+    pins: &[
+        (
+            "nvidia-cuda-runtime-cu12",
+            by_processor("12.0.146", "12.4.127"),
+        ),
+        (
+            "nvidia-cuda-nvcc-cu12",
+            by_processor("12.0.140", "12.4.131"),
+        ),
+        ("nvidia-cuda-cccl-cu12", "12.4.127.post1"),
+    ],
+    programs: &[],
+};
+
+const fn by_processor(x86: &'static str, arm: &'static str) -> &'static str {
+    if cfg!(target_arch = "aarch64") {
+        arm
+    } else {
+        x86
+    }
+}
+
 /// Loads NVRTC from `tools`. If it is missing or damaged, it is downloaded first.
 pub fn nvrtc(tools: &Path) -> Result<Nvrtc> {
     NVRTC.provide(tools, Check::Sizes)?;
@@ -54,6 +79,12 @@ pub fn nvrtc(tools: &Path) -> Result<Nvrtc> {
 pub fn nvcc(tools: &Path) -> Result<PathBuf> {
     let toolkit = NVCC.provide(tools, Check::Sizes)?.join("nvidia/cu13");
     Ok(toolkit.join("bin").join(format!("nvcc{EXE_SUFFIX}")))
+}
+
+/// The folders in `tools` that hold CUDA's headers for NVRTC. They are downloaded if need be.
+pub fn headers(tools: &Path) -> Result<[PathBuf; 3]> {
+    let packages = HEADERS.provide(tools, Check::Sizes)?.join("nvidia");
+    Ok(["cuda_runtime", "cuda_nvcc", "cuda_cccl"].map(|name| packages.join(name).join("include")))
 }
 
 /// The user's folder for tools, outside any checkout. It need not exist yet.

@@ -1,0 +1,3 @@
+fn main() {
+    deviceemu_build::kernels();
+}
