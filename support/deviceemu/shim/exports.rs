@@ -14,6 +14,14 @@ type Sampler = ();
 type ArrayShape = ();
 type MemoryPlace = ();
 type Grant = ();
+type Copy3D = ();
+type Memset = ();
+type KernelNode = ();
+type HostNode = ();
+type AllocationNode = ();
+type Instantiation = ();
+type ArrayShape2D = ();
+type PoolProperties = ();
 
 /// Tells `install` that this driver is an emulator.
 #[no_mangle]

@@ -2,12 +2,9 @@
 
 #![allow(non_snake_case)]
 
-use crate::driver::calls::{context, device};
+use crate::driver::calls::{capture, context, device, graph::listed, node::Given};
 use crate::driver::{current, init, Session};
-use crate::ffi::{
-    self, ArrayShape, Copy2D, Grant, HostFunction, In, LaunchConfig, MemoryPlace, Out, Resource,
-    Result, Sampler, Status, Text,
-};
+use crate::ffi::{self, *};
 use crate::report::say;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 

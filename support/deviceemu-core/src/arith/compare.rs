@@ -2,7 +2,7 @@
 
 use super::formula::formula;
 use super::{Format, Formula, Modifiers};
-use crate::ptx::{Kind, Type};
+use crate::ptx::Type;
 use std::cmp::Ordering;
 
 /// A comparison, as the outcomes for which it is true.
@@ -82,7 +82,7 @@ impl Logic {
 pub fn formula_of(name: &str, ty: Type, m: &mut Modifiers) -> Option<Formula> {
     let flush = m.flag("ftz");
     match name {
-        "setp" if ty.kind != Kind::HalfPair => {
+        "setp" if !ty.is_pair() => {
             let comparison = m.take(Comparison::named)?;
             formula(Type::PRED, &[ty; 2], move |[a, b, ..]| {
                 comparison.holds(ty, flush, a, b).into()
@@ -97,11 +97,11 @@ pub fn formula_of(name: &str, ty: Type, m: &mut Modifiers) -> Option<Formula> {
                 truth * u64::from(logic.map_or(holds, |logic| logic.apply(holds, c as u32)))
             };
             let sources = &[source, source, Type::PRED][..2 + usize::from(logic.is_some())];
-            match source.kind {
-                Kind::HalfPair => formula(ty, sources, move |[a, b, c, _]| {
+            match source.is_pair() {
+                true => formula(ty, sources, move |[a, b, c, _]| {
                     one(a & 0xFFFF, b & 0xFFFF, c) & 0xFFFF | one(a >> 16, b >> 16, c) << 16
                 }),
-                _ => formula(ty, sources, move |[a, b, c, _]| one(a, b, c)),
+                false => formula(ty, sources, move |[a, b, c, _]| one(a, b, c)),
             }
         }
         "slct" => {

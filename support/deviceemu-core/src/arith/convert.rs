@@ -2,7 +2,7 @@
 
 use super::formula::formula;
 use super::{Format, Formula, Modifiers, Rounding};
-use crate::ptx::{Kind, Type};
+use crate::ptx::Type;
 
 fn to_whole(x: f64, rounding: Rounding) -> f64 {
     match rounding {
@@ -26,11 +26,14 @@ pub fn cvt(to: Type, m: &mut Modifiers) -> Option<Formula> {
             x
         }
     };
+    let (rectify, stays_finite) = (m.flag("relu"), m.flag("satfinite"));
     let finish = move |f: Format, x| {
-        if saturate {
-            f.saturate(flushed(f, x))
-        } else {
-            flushed(f, x)
+        let x = flushed(f, x);
+        let x = x - u64::from(stays_finite && f.magnitude(x) == f.infinity());
+        match (saturate, rectify) {
+            (true, _) => f.saturate(x),
+            (_, true) => f.rectify(x),
+            _ => x,
         }
     };
     match (Format::of(to), Format::of(from)) {
@@ -79,9 +82,9 @@ pub fn cvt(to: Type, m: &mut Modifiers) -> Option<Formula> {
                     },
                 )
             };
-            match to.kind {
-                Kind::HalfPair => formula(to, &[from; 2], move |[a, b, ..]| one(a) << 16 | one(b)),
-                _ => formula(to, &[from], move |[a, ..]| one(a)),
+            match to.is_pair() {
+                true => formula(to, &[from; 2], move |[a, b, ..]| one(a) << 16 | one(b)),
+                false => formula(to, &[from], move |[a, ..]| one(a)),
             }
         }
     }

@@ -3,13 +3,14 @@
 
 use super::formula::formula;
 use super::{Format, Formula, Modifiers, Rounding};
-use crate::ptx::{Kind, Type};
+use crate::ptx::Type;
 
 type Operation = Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>;
 
 pub fn formula_of(name: &str, ty: Type, m: &mut Modifiers) -> Option<Formula> {
     let f = Format::of(ty)?;
     let (flush, saturate) = (m.flag("ftz"), m.flag("sat"));
+    let rectify = name == "fma" && m.flag("relu");
     let (arity, operation) = operation(name, if flush { f.flushing() } else { f }, m)?;
     if flush && ty == Type::F64 {
         // The two approximations that take `.ftz` read and write the upper half only.
@@ -27,12 +28,14 @@ pub fn formula_of(name: &str, ty: Type, m: &mut Modifiers) -> Option<Formula> {
         };
         if saturate {
             f.saturate(result)
+        } else if rectify {
+            f.rectify(result)
         } else {
             result
         }
     };
     let sources = &[ty; 3][..arity];
-    if ty.kind == Kind::HalfPair {
+    if ty.is_pair() {
         formula(ty, sources, move |x| {
             one(x.map(|x| x & 0xFFFF)) | one(x.map(|x| x >> 16)) << 16
         })
@@ -84,16 +87,25 @@ fn operation(name: &str, f: Format, m: &mut Modifiers) -> Option<(usize, Operati
         "copysign" => (2, Box::new(move |[a, b, ..]| a & f.sign() | f.magnitude(b))),
         "min" | "max" => {
             let (least, keep_nan) = (name == "min", m.flag("NaN"));
-            (
-                2,
-                Box::new(move |[a, b, ..]| match (f.is_nan(a), f.is_nan(b)) {
-                    (false, false) if f.to_f64(a).total_cmp(&f.to_f64(b)).is_lt() == least => a,
-                    (false, false) => b,
-                    (false, true) if !keep_nan => a,
-                    (true, false) if !keep_nan => b,
+            // `.xorsign.abs` chooses by magnitude, and multiplies the signs.
+            let signs = if m.flag("xorsign") && m.flag("abs") {
+                f.sign()
+            } else {
+                0
+            };
+            let choose = move |[a, b, ..]: [u64; 4]| {
+                let (sign, a, b) = ((a ^ b) & signs, a & !signs, b & !signs);
+                match (f.is_nan(a), f.is_nan(b)) {
+                    (false, false) if f.to_f64(a).total_cmp(&f.to_f64(b)).is_lt() == least => {
+                        a | sign
+                    }
+                    (false, false) => b | sign,
+                    (false, true) if !keep_nan => a | sign,
+                    (true, false) if !keep_nan => b | sign,
                     _ => f.nan([b, a]),
-                }),
-            )
+                }
+            };
+            (2, Box::new(choose))
         }
         _ => return None,
     })

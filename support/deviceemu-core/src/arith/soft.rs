@@ -117,7 +117,7 @@ impl Format {
             (Kind::Float, 16) | (Kind::HalfPair, _) => Some(Self::HALF),
             (Kind::Float, 32) => Some(Self::SINGLE),
             (Kind::Float, 64) => Some(Self::DOUBLE),
-            (Kind::Brain, _) => Some(Self::BRAIN),
+            (Kind::Brain | Kind::BrainPair, _) => Some(Self::BRAIN),
             _ => None,
         }
     }
@@ -182,6 +182,15 @@ impl Format {
             0
         } else {
             x.min(self.one())
+        }
+    }
+
+    /// `.relu`: what is negative becomes 0.
+    pub fn rectify(self, x: u64) -> u64 {
+        if x & self.sign() != 0 && !self.is_nan(x) {
+            0
+        } else {
+            x
         }
     }
 

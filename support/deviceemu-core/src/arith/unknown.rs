@@ -5,7 +5,6 @@
 //! values that are only partly there: select, mask, shift, pack and unpack them.
 
 use super::{Comparison, Formula, Modifiers};
-use crate::ptx::Kind;
 use std::array::from_fn;
 
 /// How an instruction spreads unknown bits.
@@ -25,7 +24,7 @@ pub enum Spread {
     Equates,
     /// An integer comparison, minimum or maximum.
     Orders,
-    /// Two `f16` operations, side by side.
+    /// Two 16-bit operations, side by side.
     Halves,
     /// One unknown bit makes them all unknown.
     Mixes,
@@ -43,7 +42,7 @@ impl Spread {
             "and" | "or" | "xor" | "not" | "lop3" => Self::Bitwise,
             "shl" | "shr" | "bfe" | "brev" | "szext" => Self::Moves(1),
             "bfi" | "prmt" | "shf" => Self::Moves(2),
-            _ if formula.result.kind == Kind::HalfPair && name != "cvt" => Self::Halves,
+            _ if formula.result.is_pair() && name != "cvt" => Self::Halves,
             _ if !on_integers => Self::Mixes,
             "cvt" if formula.result.is_integer() => Self::Moves(1),
             "add" | "sub" => Self::Carries,

@@ -38,7 +38,11 @@ const FEATURES: &[(&str, &[&str])] = &[
             "getctarank.",
         ],
     ),
-    ("surfaces", &["suld.", "sust.", "sured.", "suq."]),
+    ("mipmaps", &["tex.level.", "tex.grad."]),
+    (
+        "a surface's reductions, queries or formatted stores",
+        &["sured.", "suq.", "sust.p."],
+    ),
     ("`alloca`", &["alloca.", "stacksave.", "stackrestore."]),
 ];
 

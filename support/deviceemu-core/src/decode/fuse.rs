@@ -24,7 +24,7 @@ fn suffix(line: &Line) -> Option<String> {
     let suffix = line.opcode[line.name().len()..].replace(".sat", "");
     matches!(
         suffix.trim_start_matches(".ftz"),
-        ".f32" | ".f64" | ".f16" | ".f16x2"
+        ".f32" | ".f64" | ".f16" | ".f16x2" | ".bf16" | ".bf16x2"
     )
     .then_some(suffix)
 }

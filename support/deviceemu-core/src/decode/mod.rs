@@ -20,6 +20,7 @@ mod resolve;
 mod roles;
 mod site;
 mod stack;
+mod surfaces;
 mod symbols;
 mod toolkit;
 mod usage;
@@ -64,6 +65,7 @@ pub fn decode(
                 rename::rename_products(&mut body);
                 fuse::fuse(&mut body);
             }
+            surfaces::expand(&mut body);
             let frame = FrameLayout::spread(function, &mut body);
             Ok(Function {
                 frame,

@@ -5,6 +5,7 @@ use super::site::{Site, Sites};
 use super::watch::{Computation, Watch, Watches};
 use super::{Expressions, FrameLayout, NamedAccess};
 use crate::arith::{Atomic, Formula};
+use crate::memory::Boundary;
 use crate::ptx::{self, Space, Type};
 use crate::registers::{Compute, Slot};
 use std::collections::BTreeSet;
@@ -162,13 +163,29 @@ pub enum Demand {
     Used,
 }
 
+/// A use of a texture or a surface.
 pub struct Sample {
     pub site: Site,
     pub texture: Slot,
+    /// The layer if there is one, and then one to three coordinates.
     pub coordinates: Vec<Slot>,
-    /// The coordinates are whole numbers: `tex1Dfetch`.
-    pub by_index: bool,
+    pub is_layered: bool,
+    pub fetch: Fetch,
     pub results: Vec<Option<Slot>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fetch {
+    /// The texels round a place, blended if the texture says so.
+    Filtered,
+    /// The same, with a direction for the place.
+    Cube,
+    /// The coordinates are whole numbers: `tex1Dfetch`.
+    ByIndex,
+    /// This channel of the four texels round a place.
+    Gather(usize),
+    /// Only the address of so many bytes of a surface, and whether they are inside it.
+    Address(u64, Boundary),
 }
 
 pub struct Builtin {

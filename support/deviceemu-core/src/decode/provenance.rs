@@ -44,7 +44,7 @@ pub fn written_through(body: &Body, usage: &Usage) -> Option<u64> {
             ANYWHERE
         }
         // Any other instruction with an address is taken to write, so a new one hides no race.
-        ("ld" | "ldu" | "tex" | "prefetch" | "prefetchu", _) => 0,
+        ("ld" | "ldu" | "tex" | "tld4" | "prefetch" | "prefetchu", _) => 0,
         (_, Some((base, _)))
             if !["shared", "local", "param"]
                 .iter()

@@ -4,7 +4,7 @@ use super::step::Step;
 use super::warp::Path;
 use super::worker::Stop;
 use crate::check::Edge;
-use crate::decode::{Block, Exit, Op};
+use crate::decode::{Block, Exit, Fetch, Op};
 use crate::finding::Failure;
 use crate::lanes::{lanes, Mask, LANES};
 
@@ -220,7 +220,9 @@ impl Step<'_, '_> {
                 );
                 profiler.access(warp, access, &addresses, &self.worker.groups, registers);
             }
-            (Op::Sample(sample), Some(profiler)) => profiler.texture_read(sample.site, mask),
+            (Op::Sample(sample), Some(profiler)) if !matches!(sample.fetch, Fetch::Address(..)) => {
+                profiler.texture_read(sample.site, mask)
+            }
             _ => {}
         }
         Ok(())

@@ -42,6 +42,16 @@ pub enum Mistake {
     BadCall { at: ThreadAt, pointer: u64 },
     /// A read of a texture whose `handle` names none.
     BadTexture { at: ThreadAt, handle: u64 },
+    /// A use of a surface whose `handle` names none.
+    BadSurface { at: ThreadAt, handle: u64 },
+    /// An access of some `bytes` at a `place` outside a surface of this `size`. Both count bytes,
+    /// rows and slices.
+    OutsideSurface {
+        at: ThreadAt,
+        place: [i32; 3],
+        bytes: u64,
+        size: [u64; 3],
+    },
     /// A call, `depth` calls deep, that found no room for its `frame_bytes` in a stack of `limit`.
     StackOverflow {
         at: ThreadAt,
@@ -146,7 +156,10 @@ impl Mistake {
                 AddressFault::Misaligned(_) => Kind::Misaligned,
                 _ => Kind::BadPointer,
             },
-            Self::BadCall { .. } | Self::BadTexture { .. } => Kind::BadPointer,
+            Self::BadCall { .. } | Self::BadTexture { .. } | Self::BadSurface { .. } => {
+                Kind::BadPointer
+            }
+            Self::OutsideSurface { .. } => Kind::OutOfBounds,
             Self::StackOverflow { .. } => Kind::StackOverflow,
             Self::SharedAlias { .. } => Kind::SharedAlias,
             Self::DifferentBarriers { .. } | Self::SkippedBarrier { .. } => Kind::DivergentBarrier,
@@ -174,6 +187,7 @@ impl Mistake {
     /// Whether no kernel can go on after it.
     pub fn ends_launch(&self) -> bool {
         matches!(self, Self::BadCall { .. } | Self::BadTexture { .. })
+            || matches!(self, Self::BadSurface { .. } | Self::OutsideSurface { .. })
             || matches!(self, Self::Launch(mistake) if mistake.ends_launch())
             || matches!(self.kind(), Kind::StackOverflow | Kind::Hang)
     }
@@ -196,6 +210,8 @@ impl Mistake {
             Self::BadValue(value) => return value.places(),
             Self::BadCall { at, .. }
             | Self::BadTexture { at, .. }
+            | Self::BadSurface { at, .. }
+            | Self::OutsideSurface { at, .. }
             | Self::StackOverflow { at, .. }
             | Self::WarpMask { at, .. }
             | Self::Endless { at, .. }

@@ -3,7 +3,8 @@
 use super::allocation::{Allocation, Origin, OutOfMemory, Owner, Scalar};
 use super::buffer::Buffer;
 use super::bytes::Bytes;
-use super::texture::Texture;
+use super::surface::Surface;
+use super::texture::{Depth, Texture};
 use std::collections::{BTreeMap, HashMap};
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -34,6 +35,10 @@ pub struct Memory {
     live: BTreeMap<u64, Arc<Allocation>>,
     /// The texture objects, by handle.
     pub textures: HashMap<u64, Texture>,
+    /// The third axis of those that have one, by the same handles.
+    pub depths: HashMap<u64, Depth>,
+    /// The surface objects, by handle.
+    pub surfaces: HashMap<u64, Surface>,
     slots_used: u64,
     allocations_made: u64,
 }
@@ -69,6 +74,17 @@ impl Memory {
         Ok(self.insert(buffer.ok_or(OutOfMemory { bytes })?, origin, owner))
     }
 
+    /// A pool's memory, unwritten, at the address of device memory that has been freed.
+    pub fn allocate_again(
+        &mut self,
+        base: u64,
+        bytes: usize,
+        owner: Owner,
+    ) -> Result<Arc<Allocation>, OutOfMemory> {
+        let buffer = Buffer::fresh(bytes).ok_or(OutOfMemory { bytes })?;
+        Ok(self.insert_at(base, buffer, Origin::Pool, owner))
+    }
+
     /// Lets kernels use the program's own memory, at its own address.
     ///
     /// # Safety
@@ -96,6 +112,16 @@ impl Memory {
         // The top bit is how `isspacep` knows constant memory.
         let base =
             base | u64::from(matches!(origin, Origin::Variable { constant: true, .. })) << 63;
+        self.insert_at(base, buffer, origin, owner)
+    }
+
+    fn insert_at(
+        &mut self,
+        base: u64,
+        buffer: Buffer,
+        origin: Origin,
+        owner: Owner,
+    ) -> Arc<Allocation> {
         self.allocations_made += u64::from(!matches!(origin, Origin::Variable { .. }));
         let allocation = Arc::new(Allocation {
             base,

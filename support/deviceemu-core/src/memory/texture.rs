@@ -42,6 +42,31 @@ pub struct Texture {
     pub border: [f32; 4],
 }
 
+/// The third axis of a texture that is 3D, layered, or a cube. Its slices have no gaps between them.
+#[derive(Clone, Copy, Debug)]
+pub struct Depth {
+    /// How many slices, layers or faces it has.
+    pub slices: u64,
+    /// Along z.
+    pub addressing: Addressing,
+}
+
+/// The face of a cube that a direction points at, and the place on it, from 0 to 1.
+pub fn cube_face([x, y, z]: [f32; 3]) -> (u64, [f32; 2]) {
+    let (axis, major, s, t) = if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        (2, z, x * z.signum(), -y)
+    } else if y.abs() >= x.abs() {
+        (1, y, x, z * y.signum())
+    } else {
+        (0, x, -z * x.signum(), -y)
+    };
+    let scale = major.abs().recip();
+    (
+        2 * axis + u64::from(major < 0.0),
+        [s, t].map(|side| side * scale * 0.5 + 0.5),
+    )
+}
+
 /// A texel to read, or `None` for the border, and its weight in 256ths.
 #[derive(Clone, Copy, Default)]
 pub struct Tap {
@@ -56,46 +81,78 @@ impl Texture {
         self.channel.bytes() as usize * self.channels
     }
 
-    fn tap(&self, x: Option<i64>, y: Option<i64>, weight: i64, live: bool) -> Tap {
-        let offset = |(x, y): (i64, i64)| {
-            (y as u64)
-                .wrapping_mul(self.pitch)
-                .wrapping_add((x as u64).wrapping_mul(self.texel_bytes() as u64))
+    fn tap(&self, texel: [Option<i64>; 3], weight: i64, live: bool) -> Tap {
+        let address = match texel {
+            [Some(x), Some(y), Some(z)] => {
+                let row = (z as u64).wrapping_mul(self.size[1]).wrapping_add(y as u64);
+                let across = (x as u64).wrapping_mul(self.texel_bytes() as u64);
+                Some(
+                    self.base
+                        .wrapping_add(row.wrapping_mul(self.pitch))
+                        .wrapping_add(across),
+                )
+            }
+            _ => None,
         };
         Tap {
-            address: x.zip(y).map(|texel| self.base.wrapping_add(offset(texel))),
+            address,
             weight,
             live,
         }
     }
 
     /// For `tex1Dfetch`: outside the texture there is nothing, not even a border.
-    pub(crate) fn taps_by_index(&self, index: [i32; 2]) -> [Tap; 4] {
-        let [x, y] = [0, 1]
-            .map(|axis| Some(i64::from(index[axis])).filter(|&i| (i as u64) < self.size[axis]));
+    pub(crate) fn tap_by_index(&self, index: [i32; 3], slices: u64) -> Tap {
+        let size = [self.size[0], self.size[1], slices];
+        let texel =
+            [0, 1, 2].map(|axis| Some(i64::from(index[axis])).filter(|&i| (i as u64) < size[axis]));
+        self.tap(texel, 256, !texel.contains(&None))
+    }
+
+    /// The four texels round a place in one slice, which share out `whole` 256ths.
+    pub(crate) fn taps(&self, place: [f32; 2], z: Option<i64>, whole: i64) -> [Tap; 4] {
+        let [([x0, x1], a), ([y0, y1], b)] = self.around(place, false);
+        let part = |weight: i64, share: i64| (weight * share + 128) >> 8;
+        let right = part(whole, a);
+        let (lower, both) = (part(whole, b), part(right, b));
         [
-            self.tap(x, y, 256, x.is_some() && y.is_some()),
-            Tap::default(),
-            Tap::default(),
-            Tap::default(),
+            self.tap([x0, y0, z], whole - right - lower + both, whole > 0),
+            self.tap([x1, y0, z], right - both, whole > 0 && a > 0),
+            self.tap([x0, y1, z], lower - both, whole > 0 && b > 0),
+            self.tap([x1, y1, z], both, whole > 0 && a > 0 && b > 0),
         ]
     }
 
-    pub(crate) fn taps(&self, coordinates: [f32; 2]) -> [Tap; 4] {
-        let [([x0, x1], a), ([y0, y1], b)] = [0, 1].map(|axis| self.along(axis, coordinates[axis]));
-        let both = (a * b + 128) >> 8;
+    /// The eight texels round a place in a 3D texture.
+    pub(crate) fn taps_in_depth(&self, [x, y, z]: [f32; 3], depth: Depth) -> [[Tap; 4]; 2] {
+        let ([near, far], share) = self.along(z, depth.slices, depth.addressing, false);
         [
-            self.tap(x0, y0, 256 - a - b + both, true),
-            self.tap(x1, y0, a - both, a > 0),
-            self.tap(x0, y1, b - both, b > 0),
-            self.tap(x1, y1, both, a > 0 && b > 0),
+            self.taps([x, y], near, 256 - share),
+            self.taps([x, y], far, share),
         ]
+    }
+
+    /// The four texels that filtering would blend, in the order that a gather gives them.
+    pub(crate) fn gathered(&self, place: [f32; 2], slice: i64) -> [Tap; 4] {
+        let [([x0, x1], _), ([y0, y1], _)] = self.around(place, true);
+        [(x0, y1), (x1, y1), (x1, y0), (x0, y0)]
+            .map(|(x, y)| self.tap([x, y, Some(slice)], 256, true))
+    }
+
+    fn around(&self, place: [f32; 2], gathers: bool) -> [([Option<i64>; 2], i64); 2] {
+        [0, 1].map(|axis| self.along(place[axis], self.size[axis], self.addressing[axis], gathers))
     }
 
     /// The two texels either side of `coordinate`, and the second one's share in 256ths.
-    fn along(&self, axis: usize, coordinate: f32) -> ([Option<i64>; 2], i64) {
-        let size = self.size[axis].clamp(1, 1 << 30) as i64;
-        let addressing = match self.addressing[axis] {
+    fn along(
+        &self,
+        coordinate: f32,
+        size: u64,
+        addressing: Addressing,
+        gathers: bool,
+    ) -> ([Option<i64>; 2], i64) {
+        let size = size.clamp(1, 1 << 30) as i64;
+        let addressing = match addressing {
             Addressing::Wrap | Addressing::Mirror if !self.normalized_coordinates => {
                 Addressing::Clamp
             }
@@ -112,18 +169,18 @@ impl Texture {
             x = (if repeats { x % 2.0 } else { x } * steps).floor() / steps * size as f64;
         }
         let x = x.clamp(-4e9, 4e9);
-        let fixed = if self.linear {
+        let fixed = if self.linear || gathers {
             (x * 256.0 + 0.5).floor() as i64 - 128
         } else {
             x.floor() as i64 * 256
         };
-        let fixed = if addressing == Addressing::Clamp {
+        let fixed = if addressing == Addressing::Clamp && !gathers {
             fixed.clamp(0, (size - 1) * 256)
         } else {
             fixed
         };
         let texel = |i: i64| match addressing {
-            Addressing::Clamp => Some(i.min(size - 1)),
+            Addressing::Clamp => Some(i.clamp(0, size - 1)),
             Addressing::Wrap => Some(i.rem_euclid(size)),
             Addressing::Mirror => Some(i.rem_euclid(2 * size)).map(|k| k.min(2 * size - 1 - k)),
             Addressing::Border => (0..size).contains(&i).then_some(i),
@@ -148,12 +205,12 @@ impl Texture {
     }
 
     /// One channel's result, from its value at each tap.
-    pub(crate) fn blend(&self, taps: &[Tap; 4], values: [u64; 4]) -> u32 {
+    pub(crate) fn blend(&self, taps: &[Tap], values: &[u64]) -> u32 {
         let live = taps
             .iter()
             .zip(values)
             .filter(|(tap, _)| tap.live)
-            .map(|(tap, value)| (tap.weight, value));
+            .map(|(tap, &value)| (tap.weight, value));
         match Format::of(self.channel) {
             Some(Format::SINGLE) if !self.linear => values[0] as u32,
             Some(format) if !self.linear => Format::SINGLE.nearest(format.to_f64(values[0])) as u32,

@@ -11,6 +11,8 @@ pub enum Kind {
     HalfPair,
     /// `bf16`.
     Brain,
+    /// `bf16x2`.
+    BrainPair,
 }
 
 /// One of PTX's scalar types, such as a texture's channels have.
@@ -56,6 +58,7 @@ impl Type {
             "pred" => return Some(Self::PRED),
             "f16x2" => (Kind::HalfPair, "32"),
             "bf16" => (Kind::Brain, "16"),
+            "bf16x2" => (Kind::BrainPair, "32"),
             "f8" => return None,
             _ => match name.split_at_checked(1)? {
                 ("b", bits) => (Kind::Bits, bits),
@@ -79,6 +82,10 @@ impl Type {
 
     pub(crate) fn is_signed(self) -> bool {
         self.kind == Kind::Signed
+    }
+
+    pub(crate) fn is_pair(self) -> bool {
+        matches!(self.kind, Kind::HalfPair | Kind::BrainPair)
     }
 
     pub(crate) fn is_integer(self) -> bool {

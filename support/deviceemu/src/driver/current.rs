@@ -12,6 +12,7 @@ thread_local! {
     static BELOW: ManuallyDrop<RefCell<Vec<u64>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
     static THREAD: Cell<u64> = const { Cell::new(0) };
     static DEFAULT_STREAM_IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
+    static CAPTURE_MODE: Cell<u32> = const { Cell::new(0) };
     static RUNS_HOST_FUNCTIONS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -57,4 +58,13 @@ pub fn runs_host_functions() -> bool {
 
 pub fn start_running_host_functions() {
     RUNS_HOST_FUNCTIONS.set(true);
+}
+
+/// The `CUstreamCaptureMode` that says which captures restrict this thread's calls.
+pub fn capture_mode() -> u32 {
+    CAPTURE_MODE.get()
+}
+
+pub fn set_capture_mode(mode: u32) {
+    CAPTURE_MODE.set(mode);
 }

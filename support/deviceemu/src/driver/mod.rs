@@ -8,6 +8,8 @@ pub mod current;
 
 mod work;
 
+mod graph;
+
 mod objects;
 mod results;
 mod watch;

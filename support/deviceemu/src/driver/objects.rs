@@ -1,7 +1,8 @@
 //! The things that a program holds handles to.
 
-use super::work::{KernelCall, Work};
-use crate::ffi::{ArrayShape, Status};
+use super::graph::{Executable, Graph, Node, Task};
+use super::work::KernelCall;
+use crate::ffi::{ArrayShape, Resource, Sampler, Status};
 use crate::streams::{Clock, Epoch};
 use deviceemu_core::memory::Owner;
 use std::collections::{HashMap, HashSet};
@@ -17,8 +18,12 @@ pub struct Objects {
     pub kernels: HashMap<u64, Kernel>,
     pub links: HashMap<u64, Link>,
     pub events: HashMap<u64, Event>,
-    pub arrays: HashMap<u64, Array>,
-    pub graphs: HashMap<u64, Arc<[Step]>>,
+    pub pools: Vec<Pool>,
+    pub arrays: HashMap<u64, ArrayShape>,
+    /// What each texture was made from, and each surface, which has no sampler.
+    pub views: HashMap<u64, (Resource, Option<Sampler>)>,
+    pub graphs: HashMap<u64, Graph>,
+    pub nodes: HashMap<u64, Node>,
     pub executables: HashMap<u64, Executable>,
     /// By the handle of the stream that is capturing.
     pub captures: HashMap<u64, Capture>,
@@ -28,6 +33,39 @@ impl Objects {
     pub fn new_handle(&mut self) -> u64 {
         self.handles_made += 1;
         0x1000 + 16 * self.handles_made
+    }
+
+    pub fn add_graph(&mut self) -> u64 {
+        let handle = self.new_handle();
+        self.graphs.insert(handle, Graph::default());
+        handle
+    }
+
+    pub fn add_node(&mut self, graph: u64, task: Task, after: Vec<u64>) -> u64 {
+        let handle = self.new_handle();
+        self.graphs.entry(graph).or_default().nodes.push(handle);
+        let node = Node {
+            graph,
+            task,
+            after,
+            original: 0,
+            lent: Vec::new(),
+        };
+        self.nodes.insert(handle, node);
+        handle
+    }
+
+    pub fn add_pool(&mut self, device: usize, most_bytes: u64) -> u64 {
+        let handle = self.new_handle();
+        self.pools.push(Pool {
+            handle,
+            device,
+            users: vec![device],
+            most_bytes,
+            reuse: [1; 3],
+            ..Pool::default()
+        });
+        handle
     }
 }
 
@@ -41,21 +79,58 @@ pub struct Device {
     pub used_bytes: u64,
     /// The handle of the pool that `cuMemAllocAsync` draws on.
     pub pool: u64,
-    /// The devices whose pools its kernels may use.
+    pub default_pool: u64,
+    /// The devices that have a pool which its kernels may use.
     pub open_pools: Vec<usize>,
 }
 
 impl Device {
     pub fn new(ordinal: usize, objects: &mut Objects) -> Self {
+        let pool = objects.add_pool(ordinal, 0);
         Self {
             primary: objects.new_handle(),
-            pool: objects.new_handle(),
+            pool,
+            default_pool: pool,
             open_pools: vec![ordinal],
             retained: 0,
             primary_flags: 0,
             fault: None,
             used_bytes: 0,
         }
+    }
+}
+
+/// A memory pool. It holds no memory here, and only keeps a real one's accounts.
+#[derive(Default)]
+pub struct Pool {
+    pub handle: u64,
+    pub device: usize,
+    /// The devices whose kernels may use it.
+    pub users: Vec<usize>,
+    /// Its limit, or 0.
+    pub most_bytes: u64,
+    /// The three policies for reusing freed memory.
+    pub reuse: [i32; 3],
+    /// How much it keeps when the host synchronises.
+    pub release_threshold: u64,
+    pub reserved: Gauge,
+    pub used: Gauge,
+}
+
+/// A count of bytes, and the most that it has been.
+#[derive(Default)]
+pub struct Gauge {
+    pub now: u64,
+    pub most: u64,
+}
+
+impl Pool {
+    /// A pool reserves memory in pieces of this size.
+    pub const PIECE: u64 = 32 << 20;
+
+    pub fn trim_to(&mut self, bytes: u64) {
+        let kept = self.reserved.now.min(bytes.max(self.used.now));
+        self.reserved.now = kept.next_multiple_of(Self::PIECE);
     }
 }
 
@@ -111,6 +186,8 @@ pub struct Link {
 pub struct Kernel {
     pub owner: Owner,
     pub code: deviceemu_core::Kernel,
+    /// Its name, and a zero.
+    pub c_name: String,
     /// Its module's `.target`.
     pub target: u32,
     /// The share of the cache that it asks to have as shared memory, which is only remembered.
@@ -124,14 +201,9 @@ pub struct Event {
     /// The work that came before its last record, if it has been recorded outside a capture.
     pub clock: Option<Clock>,
     pub time: Option<Arc<OnceLock<Instant>>>,
-    /// The `id` of the capture that it was last recorded in.
+    /// The `id` of the capture that it was last recorded in, and the nodes that it then followed.
     pub captured_in: Option<u64>,
-}
-
-/// An array is device memory whose address serves as its handle.
-pub struct Array {
-    pub shape: ArrayShape,
-    pub pitch: usize,
+    pub captured_after: Vec<u64>,
 }
 
 /// What is known of an allocation besides its bytes.
@@ -140,6 +212,10 @@ pub struct Notes {
     pub pitched: Option<Pitched>,
     /// The flags that `cuMemHostRegister` was given.
     pub flags: u32,
+    /// The handle of the pool that it came from. A graph's memory has none.
+    pub pool: u64,
+    /// It only keeps an address for a graph that has yet to be launched.
+    pub is_reserved: bool,
     /// The last launch with an argument that pointed into it.
     pub last_launch: Option<Arc<KernelCall>>,
     /// Such launches have stored numbers of different sizes, as a struct's fields may be.
@@ -153,14 +229,23 @@ pub struct Pitched {
     pub pitch: usize,
 }
 
-/// A stream's work, being collected into a graph.
+/// One stream's part in collecting work into a graph. The streams of one capture share its `id`.
+#[derive(Clone)]
 pub struct Capture {
     pub id: u64,
     pub owner: Owner,
     pub mode: CaptureMode,
     /// The host thread that began it.
     pub thread: u64,
-    pub steps: Vec<Step>,
+    /// The stream that it began in, and must end in.
+    pub origin: u64,
+    pub graph: u64,
+    /// The program gave it that graph.
+    pub borrows_graph: bool,
+    /// The nodes that this stream's next one will depend on.
+    pub after: Vec<u64>,
+    /// Those nodes as the program last asked for them, and then their edges' data.
+    pub lent: Vec<u64>,
     /// A call that it does not allow has been made, so it will give no graph.
     pub spoiled: bool,
 }
@@ -171,21 +256,6 @@ pub enum CaptureMode {
     Global,
     ThreadLocal,
     Relaxed,
-}
-
-/// A part of a graph. The numbers are the handles of events outside it.
-#[derive(Clone)]
-pub enum Step {
-    Work(Work),
-    Record(u64),
-    Wait(u64),
-}
-
-/// A graph that can be launched.
-pub struct Executable {
-    pub steps: Arc<[Step]>,
-    /// Each launch of it follows the one before, whatever their streams.
-    pub last_launch: Clock,
 }
 
 /// A host function that has been queued, and has not returned.

@@ -2,7 +2,8 @@
 //! so a program that forgets to wait sees stale data every time, not just now and then.
 
 use super::execute::Awaited;
-use super::objects::{HostCall, Step};
+use super::graph::Task;
+use super::objects::HostCall;
 use super::state::{Driver, Session, HOST_FUNCTION_RETURNED};
 use super::work::Work;
 use super::{current, exit};
@@ -23,10 +24,20 @@ fn runnable(queued: &Queued<Work>) -> Option<Epoch> {
 }
 
 impl Driver {
-    /// Queues `work`, or adds it to the stream's capture.
+    /// Adds a node for `task` if the stream is capturing, and says whether it is.
+    pub fn capture(&mut self, stream: u64, task: Task) -> bool {
+        let Some(mut capture) = self.objects.captures.remove(&stream) else {
+            return false;
+        };
+        capture.after = vec![self.objects.add_node(capture.graph, task, capture.after)];
+        self.objects.captures.insert(stream, capture);
+        true
+    }
+
+    /// Queues `work`. A launch goes to the stream's capture instead, if it has one.
     pub fn submit(&mut self, stream: u64, work: Work) {
-        if let Some(capture) = self.objects.captures.get_mut(&stream) {
-            return capture.steps.push(Step::Work(work));
+        if matches!(&work, Work::Launch(call) if self.capture(stream, Task::Kernel(call.clone()))) {
+            return;
         }
         let epoch = self.enqueue(stream, work.clone());
         // A host function may rightly fill the memory that later work uses.
@@ -66,6 +77,9 @@ impl Driver {
             self.unfinished.remove(slot);
         }
         self.history.tidy(&self.queue);
+        for pool in &mut self.objects.pools {
+            pool.trim_to(pool.release_threshold);
+        }
         for (finding, owner) in self.results.wait(&self.memory) {
             self.found(&finding, owner);
         }
@@ -162,11 +176,16 @@ fn run_host_functions() {
         return;
     };
     while let Some(call) = driver.host_calls.front().cloned() {
-        let is_healthy = driver.wait(&call.follows, call.owner).is_ok();
-        if let Work::Host(function, data) = driver.queue.first_in(call.epoch.slot).work {
-            if is_healthy {
-                driver.unlocked(|| function.call_with(data));
+        let waited = driver.wait(&call.follows, call.owner);
+        let code = waited.map_or_else(|refusal| refusal.status as u32, |()| 0);
+        match driver.queue.first_in(call.epoch.slot).work {
+            Work::Host(function, data, Some(stream)) => {
+                driver.unlocked(|| function.call_back(stream, code, data))
             }
+            Work::Host(function, data, None) if code == 0 => {
+                driver.unlocked(|| function.call_with(data))
+            }
+            _ => {}
         }
         driver.queue.take(call.epoch);
         driver.host_calls.pop_front();

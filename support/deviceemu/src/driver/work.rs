@@ -9,7 +9,10 @@ use std::time::Instant;
 
 /// A launch of a kernel that was loaded into `owner`.
 pub struct KernelCall {
+    /// The kernel's handle.
+    pub kernel: u64,
     pub launch: Launch,
+    pub is_cooperative: bool,
     pub owner: Owner,
     /// Its arguments, cut into numbers of at most 8 bytes. Its pointers are among them.
     pub words: Vec<u64>,
@@ -57,7 +60,8 @@ pub enum Work {
     /// An event's time.
     Stamp(Arc<OnceLock<Instant>>),
     /// A host function and its argument. It stays in the queue until it has returned.
-    Host(HostFunction, u64),
+    /// One from `cuStreamAddCallback` has the handle to tell it, and is called after a fault too.
+    Host(HostFunction, u64, Option<u64>),
 }
 
 impl Work {

@@ -7,7 +7,7 @@ mod pointer;
 mod probe;
 mod status;
 
-pub use descriptors::{ArrayShape, Copy2D, Corner, Grant, MemoryPlace, Resource, Sampler};
+pub use descriptors::*;
 pub use jit::JitLogs;
 pub use launch::LaunchConfig;
 pub use pointer::{HostFunction, In, Out, Pointer, Text};

@@ -67,6 +67,11 @@ impl Out<u8> {
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {
+    /// For a result that points into the driver's own memory.
+    pub fn lending<U>(values: &mut [U]) -> Self {
+        Self(values.as_mut_ptr().cast_const().cast())
+    }
+
     pub fn null() -> Self {
         Self(std::ptr::null())
     }
@@ -77,6 +82,14 @@ impl<T: Copy> In<T> {
 
     pub fn cast<U>(self) -> In<U> {
         In(self.0.cast())
+    }
+
+    /// A field of the struct that it points to. Null stays null.
+    pub fn field<U>(self, offset: usize) -> In<U> {
+        In(self
+            .0
+            .wrapping_byte_add(if self.0.is_null() { 0 } else { offset })
+            .cast())
     }
 
     /// For an array in which the call also gives its answers.
@@ -93,10 +106,8 @@ impl<T: Copy> In<T> {
         // SAFETY: see the module's note.
         Ok(unsafe { self.0.add(index).read_unaligned() })
     }
-}
 
-impl In<u8> {
-    pub fn bytes(self, len: usize) -> Result<Vec<u8>> {
+    pub fn list(self, len: usize) -> Result<Vec<T>> {
         (0..len).map(|index| self.get_at(index)).collect()
     }
 }
@@ -120,7 +131,7 @@ impl Text {
 pub struct Pointer {
     pub address: u64,
     /// The call allows ordinary host memory here.
-    may_be_pageable: bool,
+    pub(super) may_be_pageable: bool,
 }
 
 impl Pointer {
@@ -194,6 +205,19 @@ impl HostFunction {
         if let Some(function) = self.0 {
             // SAFETY: see the module's note.
             unsafe { std::mem::transmute::<unsafe extern "C" fn(), Callback>(function)(data) }
+        }
+    }
+
+    /// As `void (*)(CUstream, CUresult, void *)`.
+    pub fn call_back(self, stream: u64, code: u32, data: u64) {
+        type Callback = unsafe extern "C" fn(u64, u32, u64);
+        if let Some(function) = self.0 {
+            // SAFETY: see the module's note.
+            unsafe {
+                std::mem::transmute::<unsafe extern "C" fn(), Callback>(function)(
+                    stream, code, data,
+                )
+            }
         }
     }
 

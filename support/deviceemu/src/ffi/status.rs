@@ -32,6 +32,7 @@ statuses! {
     InvalidPtx = 218, "INVALID_PTX", "the PTX is not valid";
     UnsupportedPtxVersion = 222, "UNSUPPORTED_PTX_VERSION", "the PTX is newer than the driver";
     FileNotFound = 301, "FILE_NOT_FOUND", "the file cannot be read";
+    OperatingSystem = 304, "OPERATING_SYSTEM", "a call to the operating system failed";
     InvalidHandle = 400, "INVALID_HANDLE", "a handle is not valid here";
     IllegalState = 401, "ILLEGAL_STATE", "the call does not fit the stream's state";
     NotFound = 500, "NOT_FOUND", "the name or address is not known";
@@ -51,10 +52,14 @@ statuses! {
     NotSupported = 801, "NOT_SUPPORTED", "the emulator does not support this";
     StreamCaptureUnsupported = 900, "STREAM_CAPTURE_UNSUPPORTED", "this cannot be done while capturing";
     StreamCaptureInvalidated = 901, "STREAM_CAPTURE_INVALIDATED", "an earlier error spoiled the capture";
+    StreamCaptureMerge = 902, "STREAM_CAPTURE_MERGE", "two captures cannot be joined";
+    StreamCaptureUnmatched = 903, "STREAM_CAPTURE_UNMATCHED", "the capture began in another stream";
+    StreamCaptureUnjoined = 904, "STREAM_CAPTURE_UNJOINED", "a stream has not rejoined the capture";
     StreamCaptureIsolation = 905, "STREAM_CAPTURE_ISOLATION", "a capture cannot wait for work outside it";
     StreamCaptureImplicit = 906, "STREAM_CAPTURE_IMPLICIT", "the default stream would wait for a capture";
     CapturedEvent = 907, "CAPTURED_EVENT", "the event belongs to a capture";
     StreamCaptureWrongThread = 908, "STREAM_CAPTURE_WRONG_THREAD", "another thread began the capture";
+    GraphExecUpdateFailure = 910, "GRAPH_EXEC_UPDATE_FAILURE", "the graph differs too much for an update";
     Unknown = 999, "UNKNOWN", "the emulator itself failed";
     // The codes that only a real driver gives.
     [
@@ -66,7 +71,7 @@ statuses! {
     214:ECC_UNCORRECTABLE 216:CONTEXT_ALREADY_IN_USE 219:INVALID_GRAPHICS_CONTEXT
     220:NVLINK_UNCORRECTABLE 221:JIT_COMPILER_NOT_FOUND 223:JIT_COMPILATION_DISABLED
     224:UNSUPPORTED_EXEC_AFFINITY 225:UNSUPPORTED_DEVSIDE_SYNC 226:CONTAINED 300:INVALID_SOURCE
-    302:SHARED_OBJECT_SYMBOL_NOT_FOUND 303:SHARED_OBJECT_INIT_FAILED 304:OPERATING_SYSTEM
+    302:SHARED_OBJECT_SYMBOL_NOT_FOUND 303:SHARED_OBJECT_INIT_FAILED
     402:LOSSY_QUERY 701:LAUNCH_OUT_OF_RESOURCES 703:LAUNCH_INCOMPATIBLE_TEXTURING
     708:PRIMARY_CONTEXT_ACTIVE 711:TOO_MANY_PEERS 714:HARDWARE_STACK_ERROR
     715:ILLEGAL_INSTRUCTION 717:INVALID_ADDRESS_SPACE 718:INVALID_PC
@@ -74,9 +79,8 @@ statuses! {
     802:SYSTEM_NOT_READY 803:SYSTEM_DRIVER_MISMATCH 804:COMPAT_NOT_SUPPORTED_ON_DEVICE
     805:MPS_CONNECTION_FAILED 806:MPS_RPC_FAILURE 807:MPS_SERVER_NOT_READY
     808:MPS_MAX_CLIENTS_REACHED 809:MPS_MAX_CONNECTIONS_REACHED 810:MPS_CLIENT_TERMINATED
-    811:CDP_NOT_SUPPORTED 812:CDP_VERSION_MISMATCH 902:STREAM_CAPTURE_MERGE
-    903:STREAM_CAPTURE_UNMATCHED 904:STREAM_CAPTURE_UNJOINED 909:TIMEOUT
-    910:GRAPH_EXEC_UPDATE_FAILURE 911:EXTERNAL_DEVICE 912:INVALID_CLUSTER_SIZE
+    811:CDP_NOT_SUPPORTED 812:CDP_VERSION_MISMATCH 909:TIMEOUT
+    911:EXTERNAL_DEVICE 912:INVALID_CLUSTER_SIZE
     913:FUNCTION_NOT_LOADED 914:INVALID_RESOURCE_TYPE 915:INVALID_RESOURCE_CONFIGURATION
     916:KEY_ROTATION
     ]

@@ -18,6 +18,8 @@ pub struct Stream {
     /// It takes turns with its context's legacy default stream.
     pub blocking: bool,
     pub priority: i32,
+    /// The attributes that the program has set, by number.
+    pub hints: Vec<(u32, [u8; 32])>,
     /// All that has been issued to it, and all that this follows.
     clock: Clock,
     pub(super) last_slot: Option<usize>,
@@ -54,6 +56,12 @@ impl Order {
         self.insert(handle, StreamName { owner, ordinal }, blocking, priority);
     }
 
+    /// A stream for one branch of a graph that is launched in `stream`, whose name it takes.
+    pub fn add_branch(&mut self, handle: u64, stream: u64, start: &Clock) {
+        self.insert(handle, self.streams[&stream].name, false, 0);
+        self.wait(handle, start);
+    }
+
     fn insert(&mut self, handle: u64, name: StreamName, blocking: bool, priority: i32) {
         let family = self.families.entry(name.owner.context).or_default();
         family.members.insert(handle);
@@ -61,6 +69,7 @@ impl Order {
             name,
             blocking,
             priority,
+            hints: Vec::new(),
             clock: Clock::default(),
             last_slot: None,
         };
@@ -69,6 +78,10 @@ impl Order {
 
     pub fn get(&self, handle: u64) -> Option<&Stream> {
         self.streams.get(&handle)
+    }
+
+    pub fn get_mut(&mut self, handle: u64) -> Option<&mut Stream> {
+        self.streams.get_mut(&handle)
     }
 
     fn with_family(&mut self, handle: u64) -> Option<(&mut Stream, &mut Family)> {

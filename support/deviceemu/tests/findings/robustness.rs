@@ -64,11 +64,11 @@ fn an_unsupported_driver_call_fails_by_name() {
         let _device = Device::open();
         // SAFETY: the call takes no pointer that it could follow.
         assert_eq!(
-            unsafe { sys::cuSurfObjectDestroy(0) },
+            unsafe { sys::cuMipmappedArrayDestroy(std::ptr::null_mut()) },
             CUresult::CUDA_ERROR_NOT_SUPPORTED
         );
     })
-    .assert_says("cuSurfObjectDestroy");
+    .assert_says("cuMipmappedArrayDestroy");
 }
 
 #[test]

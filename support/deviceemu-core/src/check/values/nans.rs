@@ -6,7 +6,7 @@ use crate::arith::Format;
 use crate::decode::Computation;
 use crate::finding::Flaw;
 use crate::lanes::{lanes, mask_of, Mask, LANES};
-use crate::ptx::{Kind, Type};
+use crate::ptx::Type;
 use crate::registers::{Registers, Slot};
 
 impl Taints {
@@ -29,11 +29,7 @@ impl Taints {
             return;
         };
         let results = values.read(*result);
-        for half in 0..if formula.result.kind == Kind::HalfPair {
-            2
-        } else {
-            1
-        } {
+        for half in 0..=u32::from(formula.result.is_pair()) {
             let nans = mask_of(|lane| format.is_nan(part(formula.result, results[lane], half)));
             for lane in lanes(nans & mask & !self.lanes(*result)) {
                 let number = |(&ty, slot): (&Type, &Slot)| {
@@ -67,8 +63,8 @@ impl Taints {
 
 /// The bits of one number. Only a pair has a second `half`.
 fn part(ty: Type, bits: u64, half: u32) -> u64 {
-    match ty.kind {
-        Kind::HalfPair => bits >> (16 * half) & 0xFFFF,
-        _ => ty.extend(bits),
+    match ty.is_pair() {
+        true => bits >> (16 * half) & 0xFFFF,
+        false => ty.extend(bits),
     }
 }

@@ -140,7 +140,7 @@ impl Lowering<'_, '_> {
             .split('.')
             .partition(|part| Logic::named(part).is_some());
         let (is_pair, opcode) = (
-            plain.contains(&"f16x2"),
+            plain.iter().any(|part| part.ends_with("f16x2")),
             plain.join(".").replace("f16x2", "f16"),
         );
         let ty = if is_pair {

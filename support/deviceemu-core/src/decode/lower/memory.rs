@@ -6,7 +6,7 @@ use crate::arith::{Atomic, Modifiers};
 use crate::decode::resolve::{Arg, Line, Register};
 use crate::decode::symbols::Symbol;
 use crate::decode::{
-    Access, Action, Class, Demand, Fence, Op, Ordering, Preset, Role, Sample, Scope, Span,
+    Access, Action, Class, Demand, Fence, Op, Ordering, Preset, Role, Scope, Span,
 };
 use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW};
 use crate::ptx::{Literal, Result, Space, Type};
@@ -340,38 +340,5 @@ impl Lowering<'_, '_> {
             }
             _ => self.unsupported(),
         }
-    }
-
-    pub fn sample(&mut self, m: &mut Modifiers, operands: &[Arg]) -> Result<()> {
-        let dimensions = if self.understood(m.one_of(&["1d", "2d"]))? == "1d" {
-            1
-        } else {
-            2
-        };
-        let vector = m.flag("v4");
-        let (ty, coordinate) = self.understood(
-            m.ty()
-                .zip(m.ty())
-                .filter(|(a, b)| vector && a.bits == 32 && b.bits == 32),
-        )?;
-        let [Arg::List(results), Arg::Address(texture, _, coordinates)] = operands else {
-            return self.unsupported();
-        };
-        self.understood((results.len() == 4 && coordinates.len() >= dimensions).then_some(()))?;
-        let sample = Sample {
-            site: self.line().site,
-            texture: self.source(texture, Type::U64)?,
-            coordinates: coordinates[..dimensions]
-                .iter()
-                .map(|arg| self.source(arg, coordinate))
-                .collect::<Result<_>>()?,
-            by_index: coordinate.is_integer(),
-            results: results
-                .iter()
-                .map(|arg| self.result_if_read(arg, ty))
-                .collect::<Result<_>>()?,
-        };
-        self.push(Op::Sample(Box::new(sample)));
-        Ok(())
     }
 }

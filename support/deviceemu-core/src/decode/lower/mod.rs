@@ -6,10 +6,13 @@ mod control;
 mod loads;
 mod memory;
 mod operands;
+mod texture;
 
 use super::resolve::{Arg, Body, LABEL};
 use super::usage::Usage;
-use super::{aliases, order, provenance, roles, watch, Exit, Expressions, Function, Preset};
+use super::{
+    aliases, order, provenance, roles, surfaces, watch, Exit, Expressions, Function, Preset,
+};
 use crate::arith::Modifiers;
 use crate::ptx::{self, Result};
 use builder::Lowering;
@@ -117,7 +120,8 @@ impl Lowering<'_, '_> {
             }
             "ld" | "ldu" | "st" | "atom" | "red" => self.access(name, m, operands)?,
             "cvta" | "isspacep" => self.address_conversion(name, m, operands)?,
-            "tex" => self.sample(m, operands)?,
+            "tex" | "tld4" => self.texture(name, m, operands)?,
+            surfaces::ADDRESS => self.surface_address(m, operands)?,
             "membar" | "fence" => self.fence(m)?,
             "bra" | "brx" | "ret" | "exit" | "trap" | "call" => self.jump(name, m, operands)?,
             "bar" | "barrier" if !line.has("warp") => self.barrier(name, m, operands)?,

@@ -55,7 +55,13 @@ pub fn message(mistake: &HostMistake) -> Message {
 
 fn stream_race(access: &StreamAccess, other: &StreamAccess, location: &Location) -> Message {
     let has = |work| access.work == work || other.work == work;
-    let help = if has(StreamWork::PlainFree) {
+    // One stream's work is in order, unless it is a graph's.
+    let in_graph =
+        (access.stream, access.owner) == (other.stream, other.owner) && !has(StreamWork::PlainFree);
+    let help = if in_graph {
+        "no path of edges leads from one to the other, so a GPU may run them at once: \
+         make one depend on the other; in a capture, make its stream wait for an event"
+    } else if has(StreamWork::PlainFree) {
         "`cuMemFree` does not wait if the memory came from `cuMemAllocAsync`: \
          synchronise first, or free it with `cuMemFreeAsync` on the stream that uses it"
     } else if has(StreamWork::PlainCopy) || has(StreamWork::PlainMemset) {
@@ -66,7 +72,10 @@ fn stream_race(access: &StreamAccess, other: &StreamAccess, location: &Location)
          or synchronise between the two"
     };
     Message::new(
-        "two streams use the same memory in no order",
+        match in_graph {
+            true => "two nodes of a graph use the same memory in no order",
+            false => "two streams use the same memory in no order",
+        },
         stream_label(access, other),
         help,
     )

@@ -31,6 +31,18 @@ impl Finding {
                 label(at, format!("reads the texture {handle:#x}")),
                 "keep the texture object alive until the kernel has run",
             ),
+            Mistake::BadSurface { at, handle } => Message::new(
+                "a surface object that does not exist",
+                label(at, format!("uses the surface {handle:#x}")),
+                "keep the surface object alive until the kernel has run",
+            ),
+            Mistake::OutsideSurface { at, place: [x, y, z], bytes, size: [width, height, depth] } => Message::new(
+                "an access outside a surface",
+                label(at, format!("uses {bytes} bytes at x = {x}, y = {y}, z = {z}")),
+                "x counts bytes, so multiply the column by the size of an element; \
+                 keep threads past the edge from using it, or pass `cudaBoundaryModeZero`",
+            )
+            .note(format!("the surface is {width} bytes wide, {height} high and {depth} deep")),
             Mistake::StackOverflow { at, depth, frame_bytes, limit } => storage::stack_overflow(at, *depth, *frame_bytes, *limit),
             Mistake::SharedAlias { read, write } => storage::shared_alias(read, write),
             Mistake::DifferentBarriers { at, other } => divergence::different_barriers(at, other),

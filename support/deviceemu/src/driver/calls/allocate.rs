@@ -1,6 +1,7 @@
 //! Allocating and freeing device, pinned and managed memory.
 
 use super::device::TEXTURE_ALIGNMENT;
+use crate::driver::graph::Task;
 use crate::driver::objects::Pitched;
 use crate::driver::state::{Driver, Session};
 use crate::driver::work::Work;
@@ -88,6 +89,19 @@ impl Driver {
 }
 
 impl Session {
+    /// Queued frees may make room, so they are run before this gives up.
+    fn make_room(&mut self, device: usize, bytes: usize) -> Result {
+        if bytes as u64 > self.free_bytes(device) {
+            self.finish_all();
+        }
+        match self.free_bytes(device) {
+            free if bytes as u64 > free => Err(Status::OutOfMemory.because(format!(
+                "{bytes} bytes were asked for, and the device has {free} free; DEVICEEMU_MEMORY sets its size"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// Device memory comes poisoned; memory that the host can see comes zeroed.
     pub fn new_allocation(
         &mut self,
@@ -95,22 +109,38 @@ impl Session {
         bytes: usize,
         origin: Origin,
     ) -> Result<Arc<Allocation>> {
-        let on_device = !origin.is_on_host();
-        if on_device && bytes as u64 > self.free_bytes(owner.device) {
-            self.finish_all();
-            let free = self.free_bytes(owner.device);
-            if bytes as u64 > free {
-                return Err(Status::OutOfMemory.because(format!(
-                    "{bytes} bytes were asked for, and the device has {free} free; DEVICEEMU_MEMORY sets its size"
-                )));
-            }
-        }
+        let on_device = if origin.is_on_host() { 0 } else { bytes };
+        self.make_room(owner.device, on_device)?;
         let allocation = self
             .memory
             .allocate_as(bytes, origin, owner)
             .map_err(Error::from)?;
-        self.devices[owner.device].used_bytes += if on_device { bytes as u64 } else { 0 };
+        self.devices[owner.device].used_bytes += on_device as u64;
         Ok(allocation)
+    }
+
+    /// Finds an address for a graph's memory, and gives it to `out`.
+    pub(super) fn reserve(&mut self, out: Out<u64>, bytes: usize, owner: Owner) -> Result<Task> {
+        Status::InvalidValue.unless(bytes > 0 && !out.is_null())?;
+        let address = self.new_allocation(owner, bytes, Origin::Pool)?.base;
+        self.notes.entry(address).or_default().is_reserved = true;
+        out.put(address).map(|()| Task::Allocate {
+            address,
+            bytes,
+            owner,
+        })
+    }
+
+    /// Gives a launch of a graph fresh memory at such an address.
+    pub(super) fn allocate_again(&mut self, address: u64, bytes: usize, owner: Owner) -> Result {
+        self.release(address);
+        self.make_room(owner.device, bytes)?;
+        self.memory
+            .allocate_again(address, bytes, owner)
+            .map_err(Error::from)?;
+        self.devices[owner.device].used_bytes += bytes as u64;
+        self.notes.entry(address).or_default();
+        Ok(())
     }
 
     /// No bytes give a null pointer. This returns the address too.
@@ -135,11 +165,35 @@ impl Session {
         Status::InvalidValue.unless(bytes > 0)
     }
 
-    pub fn allocate_async(&mut self, out: Out<u64>, bytes: usize, stream: u64) -> Result {
-        let (stream, owner) = self.stream(stream)?;
-        self.refuse_capture(stream, "the emulator does not support allocating")?;
-        self.allocate_into(out, owner, bytes, Origin::Pool)
-            .map(drop)
+    /// With no `pool`, it takes the current one of the stream's device.
+    pub fn allocate_async(
+        &mut self,
+        out: Out<u64>,
+        bytes: usize,
+        pool: Option<u64>,
+        stream: u64,
+    ) -> Result {
+        let (stream, owner) = self.stream_for_work(stream)?;
+        let pool = pool.unwrap_or(self.devices[owner.device].pool);
+        let owner = Owner {
+            device: self.pool(pool)?.device,
+            ..owner
+        };
+        if self.objects.captures.contains_key(&stream) {
+            if bytes == 0 {
+                return out.put(0);
+            }
+            let task = self.reserve(out, bytes, owner)?;
+            self.capture(stream, task);
+            return Ok(());
+        }
+        Status::OutOfMemory.unless(self.pool(pool)?.has_room_for(bytes as u64))?;
+        let base = self.allocate_into(out, owner, bytes, Origin::Pool)?;
+        if bytes > 0 {
+            self.notes.entry(base).or_default().pool = pool;
+            self.pool(pool)?.take(bytes as u64);
+        }
+        Ok(())
     }
 
     pub fn allocate_pitched(
@@ -224,6 +278,7 @@ impl Session {
             let all = Footprint::written(&Rows::all(allocation.clone()));
             self.check_order(&ticket, &StreamWork::PlainFree, vec![all]);
         }
+        self.give_back(&allocation);
         self.release(allocation.base);
         Ok(())
     }
@@ -240,14 +295,31 @@ impl Session {
     }
 
     pub fn free_async(&mut self, address: u64, stream: u64) -> Result {
-        let (stream, _) = self.stream(stream)?;
-        if address != 0 {
-            self.refuse_capture(stream, "the emulator does not support freeing")?;
-            self.refuse_while_capturing()?;
-            let allocation = self.freeable(address)?;
-            self.freeing.insert(address);
-            self.submit(stream, Work::Free(allocation));
+        let (stream, _) = self.stream_for_work(stream)?;
+        if address == 0 {
+            return Ok(());
         }
+        if self.objects.captures.contains_key(&stream) {
+            let task = self.free_task(address)?;
+            self.capture(stream, task);
+            return Ok(());
+        }
+        self.refuse_while_capturing()?;
+        self.queue_free(address, stream)
+    }
+
+    pub(super) fn free_task(&self, address: u64) -> Result<Task> {
+        match self.freeable(address)?.origin {
+            Origin::Pool if self.notes[&address].pool == 0 => Ok(Task::Free(address)),
+            _ => Err(Status::InvalidValue.because("a graph can free only what a graph allocated")),
+        }
+    }
+
+    pub(super) fn queue_free(&mut self, address: u64, stream: u64) -> Result {
+        let allocation = self.freeable(address)?;
+        self.give_back(&allocation);
+        self.freeing.insert(address);
+        self.submit(stream, Work::Free(allocation));
         Ok(())
     }
 

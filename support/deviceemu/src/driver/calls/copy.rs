@@ -1,8 +1,9 @@
 //! Copies and memsets: checked at the call, and carried out when their stream gets to them.
 
+use crate::driver::graph::Task;
 use crate::driver::state::{Driver, Session};
 use crate::driver::work::{is_pageable, Work};
-use crate::ffi::{Copy2D, Corner, Pointer, Result, Status};
+use crate::ffi::{Copy3D, Corner, Memset, Pointer, Result, Status};
 use deviceemu_core::finding::Region;
 use deviceemu_core::memory::{Origin, Owner, Rows};
 
@@ -87,74 +88,106 @@ impl Driver {
         })
     }
 
-    fn corner(&self, corner: Corner) -> Result<(Pointer, usize)> {
-        let (start, pitch): (Pointer, _) = match corner.memory_type {
-            1 => (corner.host.into(), corner.pitch),
-            2 => (corner.device.address().into(), corner.pitch),
-            3 => (
-                corner.array.into(),
-                self.objects
-                    .arrays
-                    .get(&corner.array)
-                    .ok_or(Status::InvalidHandle)?
-                    .pitch,
-            ),
-            4 => (corner.device.into(), corner.pitch),
-            _ => return Err(Status::InvalidValue.into()),
+    /// Where a copy of this `size` starts, its pitch, and the rows from one slice to the next.
+    fn corner(&self, corner: &Corner, size: [usize; 3]) -> Result<(Pointer, usize, usize)> {
+        let ([x, y, z], mut pitch, mut height) = (corner.start, corner.pitch, corner.height);
+        Status::InvalidValue.unless(corner.mipmap_level == 0)?;
+        if let Some(array) = corner.array() {
+            let sides = self.array(array)?.sides()?;
+            if (0..3).any(|axis| corner.start[axis].saturating_add(size[axis]) > sides[axis]) {
+                return Err(Status::InvalidValue.because(format!(
+                    "a copy of {size:?} at {:?} runs out of an array of {sides:?}, in bytes, rows and slices",
+                    corner.start
+                )));
+            }
+            [pitch, height, _] = sides;
+        }
+        Status::InvalidValue.unless(size[2] == 1 || y.saturating_add(size[1]) <= height)?;
+        let row = z.wrapping_mul(height).wrapping_add(y);
+        let start = corner
+            .pointer()?
+            .advanced(row.wrapping_mul(pitch).wrapping_add(x));
+        Ok((start, pitch, height))
+    }
+
+    /// A copy's destination and source, for each slice, or for all at once if they adjoin.
+    pub(super) fn slices(&self, copy: &Copy3D) -> Result<Vec<[Rows; 2]>> {
+        let [width, mut height, mut depth] = copy.size;
+        if copy.size.contains(&0) {
+            return Ok(Vec::new());
+        }
+        let (to, from) = (
+            self.corner(&copy.to, copy.size)?,
+            self.corner(&copy.from, copy.size)?,
+        );
+        if to.2 == height && from.2 == height {
+            (height, depth) = (height.saturating_mul(depth), 1);
+        }
+        let slice = |(start, pitch, rows): (Pointer, usize, usize), z: usize| {
+            Status::InvalidValue.unless(depth == 1 || width <= pitch)?;
+            let offset = z.checked_mul(rows).and_then(|rows| rows.checked_mul(pitch));
+            self.rows(
+                start.advanced(offset.ok_or(Status::InvalidValue)?),
+                [width, height],
+                pitch,
+            )
         };
+        // The last goes first, so that a wild depth fails at once.
+        let mut slices = Vec::new();
+        for z in (0..depth).rev() {
+            slices.push([slice(to, z)?, slice(from, z)?]);
+        }
+        slices.reverse();
+        Ok(slices)
+    }
+
+    /// The bytes that a memset covers, and what it repeats over them.
+    pub(super) fn filled(&self, memset: &Memset) -> Result<(Rows, Box<[u8]>)> {
+        let (element, [count, height]) = (memset.element_bytes as usize, memset.size);
+        let is_aligned = (memset.to | memset.pitch as u64).is_multiple_of(element as u64);
+        Status::InvalidValue
+            .unless(matches!(element, 1 | 2 | 4) && is_aligned && count.min(height) > 0)?;
+        let size = [count.saturating_mul(element), height];
         Ok((
-            start.advanced(corner.y.wrapping_mul(pitch).wrapping_add(corner.x)),
-            pitch,
+            self.rows(memset.to.into(), size, memset.pitch)?,
+            memset.value[..element].into(),
         ))
     }
 }
 
 impl Session {
     /// `stream` is `None` for the calls that are not `Async`, here and below.
-    pub fn copy(
-        &mut self,
-        to: Pointer,
-        from: Pointer,
-        bytes: usize,
-        stream: Option<u64>,
-    ) -> Result {
-        self.copy_rows((to, 0), (from, 0), [bytes, 1], stream)
-    }
-
-    pub fn copy_2d(&mut self, copy: Copy2D, stream: Option<u64>) -> Result {
-        self.copy_rows(
-            self.corner(copy.to)?,
-            self.corner(copy.from)?,
-            [copy.width, copy.height],
+    pub fn copy(&mut self, to: Corner, from: Corner, bytes: usize, stream: Option<u64>) -> Result {
+        self.copy_3d(
+            Copy3D {
+                from,
+                to,
+                size: [bytes, 1, 1],
+            },
             stream,
         )
     }
 
-    fn copy_rows(
-        &mut self,
-        to: (Pointer, usize),
-        from: (Pointer, usize),
-        size: [usize; 2],
-        stream: Option<u64>,
-    ) -> Result {
-        let (handle, owner) = self.stream_for_work(stream.unwrap_or(0))?;
-        if size.contains(&0) {
-            return Ok(());
-        }
-        let (to, from) = (
-            self.rows(to.0, size, to.1)?,
-            self.rows(from.0, size, from.1)?,
-        );
-        let is_plain = stream.is_none();
-        let returns = Returns::of_copy(&to, &from, is_plain);
-        if self.objects.captures.contains_key(&handle) {
-            if is_plain && returns != Returns::AtOnce {
+    pub fn copy_3d(&mut self, copy: Copy3D, stream: Option<u64>) -> Result {
+        let (handle, _) = self.stream_for_work(stream.unwrap_or(0))?;
+        let (slices, is_plain) = (self.slices(&copy)?, stream.is_none());
+        if let Some([to, from]) = slices.first() {
+            if is_plain && Returns::of_copy(to, from, is_plain) != Returns::AtOnce {
                 self.refuse_capture(handle, "a copy cannot wait")?;
             }
-            self.submit(handle, Work::Copy { to, from, is_plain });
-            return Ok(());
+            if self.capture(handle, Task::Copy(copy)) {
+                return Ok(());
+            }
         }
+        for slice in slices {
+            self.copy_rows(slice, handle, is_plain)?;
+        }
+        Ok(())
+    }
 
+    fn copy_rows(&mut self, [to, from]: [Rows; 2], handle: u64, is_plain: bool) -> Result {
+        let (_, owner) = self.stream(handle)?;
+        let returns = Returns::of_copy(&to, &from, is_plain);
         let others = self.streams_of_owners(handle, owner, [&to, &from]);
         for &other in &others {
             let theirs = self.queue.mark(other);
@@ -200,25 +233,30 @@ impl Session {
         if count == 0 || height == 0 {
             return Ok(());
         }
-        Status::InvalidValue.unless((to | pitch as u64).is_multiple_of(value.len() as u64))?;
-        let to = self.rows(
-            to.into(),
-            [count.saturating_mul(value.len()), height],
+        let mut memset = Memset {
+            to,
             pitch,
-        )?;
+            value: [0; 4],
+            element_bytes: value.len() as u32,
+            size: [count, height],
+        };
+        memset.value[..value.len()].copy_from_slice(value);
+        let (to, value) = self.filled(&memset)?;
         let is_plain = stream.is_none();
         let waits = is_plain && to.allocation.origin.is_on_host();
         if waits {
             self.refuse_capture(handle, "a memset cannot wait")?;
         }
-        self.submit(
-            handle,
-            Work::Fill {
-                to,
-                value: value.into(),
-                is_plain,
-            },
-        );
+        if !self.capture(handle, Task::Fill(memset)) {
+            self.submit(
+                handle,
+                Work::Fill {
+                    to,
+                    value,
+                    is_plain,
+                },
+            );
+        }
         if waits {
             self.wait_for_stream(handle, owner)?;
         }

@@ -17,6 +17,9 @@ pub const MULTIPROCESSOR_BLOCKS: u32 = 32;
 pub const TEXTURE_ALIGNMENT: u64 = 512;
 pub const TEXTURE_PITCH_ALIGNMENT: u64 = 32;
 pub const TEXTURE_SIDES: [u64; 2] = [131072, 65000];
+/// The most texels along each side of a 3D array, and of a layered one or a cube.
+pub const VOLUME_SIDE: u64 = 16384;
+pub const LAYERED_SIDES: [u64; 3] = [32768, 32768, 2048];
 
 impl Driver {
     pub fn device(&self, ordinal: i32) -> Result<usize> {
@@ -37,6 +40,35 @@ impl Driver {
         Ok(self.settings.devices[self.device(ordinal)?])
     }
 
+    pub fn bus_id(&self, out: Out<u8>, len: i32, device: i32) -> Result {
+        let id = format!("0000:{:02X}:00.0", self.installed_as(device)?);
+        out.put_text(&id, len.max(0) as usize)?;
+        Status::InvalidValue.unless(len > id.len() as i32)
+    }
+
+    /// `id` is `domain:bus:device.function`, and may lack the first part or the last.
+    pub fn device_on_bus(&self, id: &str) -> Result<i32> {
+        let (slot, function) = id.split_once('.').unwrap_or((id, "0"));
+        let (mut bus, mut others) = (None, 0);
+        for (place, part) in slot.rsplit(':').chain([function]).enumerate() {
+            match usize::from_str_radix(part, 16).map_err(|_| Status::InvalidValue)? {
+                number if place == 1 && slot.contains(':') => bus = Some(number),
+                number => others |= number,
+            }
+        }
+        let bus = bus.ok_or(Status::InvalidValue)?;
+        let found = self.settings.devices.iter().position(|&one| one == bus);
+        Ok(found.filter(|_| others == 0).ok_or(Status::InvalidDevice)? as i32)
+    }
+
+    /// By the number of a `CUdevice_P2PAttribute`. All links have one rank, and allow access,
+    /// atomics and arrays.
+    pub fn link_attribute(&self, attribute: u32, device: i32, peer: i32) -> Result<i32> {
+        Status::InvalidDevice.unless(self.device(device)? != self.device(peer)?)?;
+        Status::InvalidValue.unless(matches!(attribute, 1..=5))?;
+        Ok(matches!(attribute, 2..=4).into())
+    }
+
     pub fn device_uuid(&self, device: i32) -> Result<[u8; 16]> {
         self.installed_as(device).map(visible::uuid)
     }
@@ -54,10 +86,15 @@ pub fn attribute(number: u32, device: usize) -> Result<i32> {
         11 => i32::MAX,       // MAX_PITCH
         12 | 82 => 65536,     // registers of a block, and of a multiprocessor
         13 | 36 => 1_000_000, // the processor's and the memory's clock, in kHz
-        14 => TEXTURE_ALIGNMENT as i32,
+        14 | 30 => TEXTURE_ALIGNMENT as i32,
         16 => MULTIPROCESSORS as i32,
-        21 | 22 | 70 => TEXTURE_SIDES[0] as i32,
-        23 | 71 => TEXTURE_SIDES[1] as i32,
+        // The largest textures and surfaces, of each kind.
+        21 | 22 | 55 | 56 | 70 => TEXTURE_SIDES[0] as i32,
+        23 | 57 | 71 => TEXTURE_SIDES[1] as i32,
+        24..=26 | 47..=49 | 58..=60 => VOLUME_SIDE as i32,
+        27 | 28 | 42 | 45 | 46 | 52 | 53 | 61 | 63 | 64 | 66 | 67 => LAYERED_SIDES[0] as i32,
+        29 | 43 | 62 | 65 => LAYERED_SIDES[2] as i32,
+        54 | 68 => LAYERED_SIDES[2] as i32 / 6 * 6,
         33 => device as i32, // PCI_BUS_ID
         37 => 64,            // GLOBAL_MEMORY_BUS_WIDTH
         38 => 1 << 20,       // L2_CACHE_SIZE

@@ -1,6 +1,7 @@
 //! The calls on events. Their times are this machine's, and say nothing of a GPU's.
 
-use crate::driver::objects::{Event, Step};
+use crate::driver::graph::Task;
+use crate::driver::objects::Event;
 use crate::driver::state::{Driver, Session};
 use crate::driver::work::Work;
 use crate::ffi::{Out, Result, Status};
@@ -13,7 +14,7 @@ const INTERPROCESS: u32 = 4;
 const EXTERNAL: u32 = 1;
 
 impl Driver {
-    fn event(&self, handle: u64) -> Result<Event> {
+    pub(super) fn event(&self, handle: u64) -> Result<Event> {
         let event = self
             .objects
             .events
@@ -45,6 +46,7 @@ impl Driver {
                 clock: None,
                 time: None,
                 captured_in: None,
+                captured_after: Vec::new(),
             },
         );
         out.put(handle)
@@ -61,13 +63,16 @@ impl Driver {
         Status::InvalidValue.unless(flags <= EXTERNAL)?;
         Status::InvalidHandle.unless(event.owner == owner)?;
         (event.clock, event.time, event.captured_in) = (None, None, None);
-        match (self.objects.captures.get_mut(&stream), flags) {
-            (Some(capture), EXTERNAL) => {
-                capture.steps.push(Step::Record(handle));
+        match (self.objects.captures.get(&stream), flags) {
+            (Some(_), EXTERNAL) => {
+                self.capture(stream, Task::Record(handle));
                 return Ok(());
             }
             (None, EXTERNAL) => return Err(Status::IllegalState.into()),
-            (Some(capture), _) => event.captured_in = Some(capture.id),
+            (Some(capture), _) => {
+                (event.captured_in, event.captured_after) =
+                    (Some(capture.id), capture.after.clone())
+            }
             (None, _) => {
                 event.time = event.timed.then(|| self.stamp(stream));
                 event.clock = Some(self.queue.mark(stream));
@@ -90,8 +95,8 @@ impl Driver {
     pub fn wait_for_event(&mut self, handle: u64, event_handle: u64, flags: u32) -> Result {
         let (event, (stream, _)) = (self.event(event_handle)?, self.stream_for_work(handle)?);
         Status::InvalidValue.unless(flags <= EXTERNAL)?;
-        match (self.objects.captures.get_mut(&stream), flags) {
-            (Some(capture), EXTERNAL) => capture.steps.push(Step::Wait(event_handle)),
+        match (self.objects.captures.get(&stream), flags) {
+            (Some(_), EXTERNAL) => _ = self.capture(stream, Task::Wait(event_handle)),
             (None, EXTERNAL) => return Err(Status::IllegalState.into()),
             (Some(_), _) if event.clock.is_some() => {
                 self.spoil_capture(stream);
@@ -101,23 +106,11 @@ impl Driver {
                 ));
             }
             _ => match event.captured_in {
-                Some(id) => self.wait_for_captured_event(stream, id)?,
+                Some(id) => self.join_capture(stream, id, &event.captured_after)?,
                 None => (self.queue.order).wait(stream, &event.clock.unwrap_or_default()),
             },
         }
         Ok(())
-    }
-
-    /// Only the stream that is capturing may, and for it the wait adds nothing.
-    fn wait_for_captured_event(&mut self, stream: u64, capture: u64) -> Result {
-        let source = self.stream_capturing(capture);
-        let source = source.inspect_err(|_| _ = self.spoil_capture(stream))?;
-        if source == stream {
-            return Ok(());
-        }
-        self.spoil_capture(source);
-        Status::StreamCaptureImplicit.unless(!self.is_legacy(stream))?;
-        Err(Status::NotSupported.because("the emulator captures one stream at a time"))
     }
 }
 

@@ -47,6 +47,16 @@ impl Kernel {
         })
     }
 
+    pub fn parameter(&self, index: usize, offset: Out<usize>, bytes: Out<usize>) -> Result {
+        let span = self
+            .code
+            .parameters()
+            .nth(index)
+            .ok_or(Status::InvalidValue)?;
+        bytes.offer(span.len());
+        offset.put(span.start)
+    }
+
     pub fn set_attribute(&mut self, number: u32, value: i32) -> Result {
         match (number, value) {
             (8, 0..) => {

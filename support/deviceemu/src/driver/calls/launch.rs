@@ -65,19 +65,19 @@ fn packed_buffer(extra: In<In<u8>>, needed: usize) -> Result<Vec<u8>> {
     buffer
         .filter(|_| len >= needed)
         .ok_or(Status::InvalidValue)?
-        .bytes(needed)
+        .list(needed)
 }
 
 impl Driver {
-    fn checked_call(
+    pub(super) fn checked_call(
         &mut self,
-        kernel: u64,
+        handle: u64,
         shape: Shape,
         owner: Owner,
         pointers: [In<In<u8>>; 2],
         is_cooperative: bool,
     ) -> Result<KernelCall> {
-        let kernel = self.kernel(kernel)?;
+        let kernel = self.kernel(handle)?;
         if kernel.owner != owner {
             let name = kernel.code.name();
             return Err(Status::InvalidHandle.because(format!(
@@ -107,6 +107,8 @@ impl Driver {
         let stack = self.grow_stack(owner.context, kernel.local_bytes().into())?;
         let words = arguments.iter().flat_map(|one| one.0.chunks(8)).map(word);
         Ok(KernelCall {
+            kernel: handle,
+            is_cooperative,
             launch: Launch::new(&kernel, shape, &arguments)?
                 .with_stack_limit(stack)
                 .cooperative(is_cooperative),

@@ -99,6 +99,7 @@ impl Driver {
         let kernel = Kernel {
             owner: module.owner,
             code: module.code.kernel(&name)?,
+            c_name: format!("{name}\0"),
             target: module.code.target(),
             carve_out: -1,
         };

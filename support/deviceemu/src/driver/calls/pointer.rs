@@ -53,7 +53,7 @@ impl Driver {
             RANGE_SIZE => allocation.len() as u64,
             MAPPED => 1,
             ACCESS_FLAGS => 3,
-            POOL if *origin == Origin::Pool => self.devices[owner.device].pool,
+            POOL if *origin == Origin::Pool => self.notes[&allocation.base].pool,
             HOST_POINTER | SYNC_MEMOPS | POOL => 0,
             _ if (1..=LAST_ATTRIBUTE).contains(&attribute) => {
                 let reason = format!("the emulator does not support attribute {attribute}");

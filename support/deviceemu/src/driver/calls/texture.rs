@@ -1,67 +1,65 @@
-//! Texture objects, over linear memory, pitched memory, or an array.
+//! Texture objects, over linear memory, pitched memory or an array, and surface objects.
 
 use super::device::{TEXTURE_ALIGNMENT, TEXTURE_PITCH_ALIGNMENT, TEXTURE_SIDES};
-use crate::driver::objects::Array;
-use crate::driver::state::Session;
+use crate::driver::state::{Driver, Session};
 use crate::ffi::{ArrayShape, Out, Resource, Result, Sampler, Status};
-use deviceemu_core::memory::{Addressing, Origin, Texture, Type};
+use deviceemu_core::memory::{Addressing, Depth, Surface, Texture};
 
+// Values of `CUresourcetype`.
+const ARRAY: u32 = 0;
+const MIPMAP: u32 = 1;
+const LINEAR: u32 = 2;
+const PITCHED: u32 = 3;
+
+// A texture's flags.
 const READ_AS_INTEGER: u32 = 1;
 const NORMALIZED_COORDINATES: u32 = 2;
 const SRGB: u32 = 0x10;
+const SEAMLESS_CUBEMAP: u32 = 0x40;
 
-impl ArrayShape {
-    /// A channel's type, and a texel's bytes.
-    fn texel(self) -> Result<(Type, u64)> {
-        let formats = [
-            (1, "u8"),
-            (2, "u16"),
-            (3, "u32"),
-            (8, "s8"),
-            (9, "s16"),
-            (10, "s32"),
-            (16, "f16"),
-            (32, "f32"),
-        ];
-        let channel = formats
-            .iter()
-            .find(|(format, _)| *format == self.format)
-            .and_then(|(_, name)| Type::named(name));
-        let channel = channel
-            .filter(|_| matches!(self.channels, 1 | 2 | 4))
-            .ok_or(Status::InvalidValue)?;
-        Ok((channel, u64::from(channel.bytes() * self.channels)))
+impl Driver {
+    /// What a texture or a surface was made from.
+    pub fn view(&self, handle: u64) -> Result<&(Resource, Option<Sampler>)> {
+        self.context()?;
+        Ok(self
+            .objects
+            .views
+            .get(&handle)
+            .ok_or(Status::InvalidValue)?)
     }
 
-    fn fits(self) -> bool {
-        self.width <= TEXTURE_SIDES[0] && self.height <= TEXTURE_SIDES[1]
-    }
-}
-
-impl Session {
-    pub fn create_array(&mut self, out: Out<u64>, shape: ArrayShape) -> Result {
-        let (owner, shape) = (
-            self.context()?,
-            ArrayShape {
-                height: shape.height.max(1),
-                ..shape
-            },
-        );
-        Status::InvalidValue.unless(shape.width > 0 && shape.fits() && !out.is_null())?;
-        let pitch = (shape.width * shape.texel()?.1) as usize;
-        let base = self
-            .new_allocation(owner, pitch * shape.height as usize, Origin::Device)?
-            .base;
-        self.objects.arrays.insert(base, Array { shape, pitch });
-        out.put(base)
-    }
-
-    pub fn destroy_array(&mut self, array: u64) -> Result {
-        self.objects
-            .arrays
-            .remove(&array)
-            .ok_or(Status::InvalidHandle)?;
-        self.free(array)
+    /// The texels that a resource has, and the bytes from one row of them to the next.
+    fn texels(&self, resource: &Resource) -> Result<(ArrayShape, u64)> {
+        let Resource {
+            texel,
+            width_or_bytes: width,
+            height,
+            pitch,
+            ..
+        } = *resource;
+        let shape = |size| ArrayShape {
+            size,
+            texel,
+            flags: 0,
+        };
+        let fits = width <= TEXTURE_SIDES[0] && height <= TEXTURE_SIDES[1];
+        match resource.kind {
+            ARRAY => {
+                let mut shape = self
+                    .array(resource.address_or_array)
+                    .or(Err(Status::InvalidValue))?;
+                shape.size[1] = shape.size[1].max(1);
+                Ok((shape, shape.sides()?[0] as u64))
+            }
+            LINEAR => Ok((shape([width / texel.checked()?.1, 1, 0]), 0)),
+            PITCHED if fits && pitch % TEXTURE_PITCH_ALIGNMENT == 0 => {
+                Ok((shape([width, height, 0]), pitch))
+            }
+            _ => Err(Status::InvalidValue.because(format!(
+                "a pitch must be a multiple of {TEXTURE_PITCH_ALIGNMENT}, \
+                 and a texture at most {TEXTURE_SIDES:?} texels"
+            ))),
+        }
     }
 
     pub fn create_texture(
@@ -71,87 +69,68 @@ impl Session {
         sampler: Sampler,
         view: u64,
     ) -> Result {
+        use Addressing::*;
         self.context()?;
-        if view != 0 || sampler.flags & SRGB != 0 || resource.kind == 1 {
-            return Err(Status::NotSupported
-                .because("the emulator does not support resource views, sRGB or mipmaps"));
+        if view != 0 || sampler.flags & (SRGB | SEAMLESS_CUBEMAP) != 0 || resource.kind == MIPMAP {
+            return Err(Status::NotSupported.because(
+                "the emulator does not support resource views, sRGB, seamless cubemaps or mipmaps",
+            ));
         }
-        let Resource {
-            address_or_array: base,
-            format,
-            channels,
-            width_or_bytes: width,
-            height,
-            pitch,
-            ..
-        } = resource;
-        let given = ArrayShape {
-            width,
-            height,
-            format,
-            channels,
-        };
-        let (shape, pitch) = match resource.kind {
-            0 => self
-                .objects
-                .arrays
-                .get(&base)
-                .map(|array| (array.shape, array.pitch as u64))
-                .ok_or(Status::InvalidValue)?,
-            2 => (
-                ArrayShape {
-                    width: width / given.texel()?.1,
-                    height: 1,
-                    ..given
-                },
-                0,
-            ),
-            3 if given.fits() && pitch % TEXTURE_PITCH_ALIGNMENT == 0 => (given, pitch),
-            _ => {
-                return Err(Status::InvalidValue.because(format!(
-                    "a pitch must be a multiple of {TEXTURE_PITCH_ALIGNMENT}, \
-                     and a texture at most {TEXTURE_SIDES:?} texels"
-                )))
-            }
-        };
+        let (base, (shape, pitch)) = (resource.address_or_array, self.texels(&resource)?);
         Status::InvalidValue.unless(
             base != 0 && base % TEXTURE_ALIGNMENT == 0 && sampler.filter <= 1 && !out.is_null(),
         )?;
         let mode = |axis: usize| {
-            [
-                Addressing::Wrap,
-                Addressing::Clamp,
-                Addressing::Mirror,
-                Addressing::Border,
-            ]
-            .get(sampler.addressing[axis] as usize)
-            .copied()
+            let mode = [Wrap, Clamp, Mirror, Border].get(sampler.addressing[axis] as usize);
+            let mode = mode.map(|&mode| if shape.is_cubemap() { Clamp } else { mode });
+            mode.ok_or(Status::InvalidValue)
         };
-        let channel = shape.texel()?.0;
+        let (channel, [width, height, slices]) = (shape.texel.checked()?.0, shape.size);
         let texture = Texture {
             base,
             channel,
-            channels: shape.channels as usize,
-            size: [shape.width, shape.height],
+            channels: shape.texel.channels as usize,
+            size: [width, height],
             pitch,
-            addressing: [
-                mode(0).ok_or(Status::InvalidValue)?,
-                mode(1).ok_or(Status::InvalidValue)?,
-            ],
+            addressing: [mode(0)?, mode(1)?],
             linear: sampler.filter == 1,
-            normalized_coordinates: sampler.flags & NORMALIZED_COORDINATES != 0,
+            normalized_coordinates: sampler.flags & NORMALIZED_COORDINATES != 0
+                || shape.is_cubemap(),
             normalized_values: sampler.flags & READ_AS_INTEGER == 0 && channel.bytes() < 4,
             border: sampler.border,
         };
         let handle = self.objects.new_handle();
+        if slices > 0 {
+            let addressing = mode(2)?;
+            self.memory
+                .depths
+                .insert(handle, Depth { slices, addressing });
+        }
         self.memory.textures.insert(handle, texture);
+        self.objects.views.insert(handle, (resource, Some(sampler)));
         out.put(handle)
     }
 
-    /// Like a real driver, it accepts a texture that is gone already.
-    pub fn destroy_texture(&mut self, texture: u64) -> Result {
+    pub fn create_surface(&mut self, out: Out<u64>, resource: Resource) -> Result {
+        self.context()?;
+        Status::InvalidValue.unless(resource.kind == ARRAY && !out.is_null())?;
+        let base = resource.address_or_array;
+        let size = self.array(base)?.sides()?.map(|side| side as u64);
+        let handle = self.objects.new_handle();
+        self.memory.surfaces.insert(handle, Surface { base, size });
+        self.objects.views.insert(handle, (resource, None));
+        out.put(handle)
+    }
+}
+
+impl Session {
+    /// Like a real driver, it accepts a texture or a surface that is gone already.
+    pub fn destroy_view(&mut self, handle: u64) -> Result {
         self.finish_context(self.context()?.context);
-        self.memory.textures.remove(&texture);
+        self.objects.views.remove(&handle);
+        self.memory.textures.remove(&handle);
+        self.memory.depths.remove(&handle);
+        self.memory.surfaces.remove(&handle);
         Ok(())
     }
 }
