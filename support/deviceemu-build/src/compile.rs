@@ -1,9 +1,9 @@
 //! Has NVRTC compile a reader's source, fetching what that takes.
 
-use std::env;
 use std::path::Path;
+use std::{env, fmt};
 
-use anyhow::{anyhow, bail, Context, Result};
+use anyhow::{bail, Context, Result};
 use book_compiler::{fetch, Compiled, Nvrtc, Source};
 
 use crate::{dwarf, signature};
@@ -14,9 +14,20 @@ const ABOUT_HEADERS: &str = "\
     note: a kernel can include your own headers and CUDA's, but not those of C or C++.\n\
     `printf`, `assert` and the maths functions need none, and <cuda/std/cstdint> has `uint32_t`.";
 
+/// Marks an error as a download's. It holds why the download was needed.
+#[derive(Debug)]
+pub struct NotFetched(String);
+
+impl fmt::Display for NotFetched {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// The PTX of `source`, after lines that describe its kernels.
 pub fn with_signatures(source: &Source) -> Result<String> {
-    let nvrtc = find_nvrtc().with_context(|| format!("{} is new or edited", source.name))?;
+    let nvrtc =
+        find_nvrtc().with_context(|| NotFetched(format!("{} is new or edited", source.name)))?;
     let compile = |options: &[String], more: &[&str]| {
         let options: Vec<&str> = (options.iter().map(String::as_str))
             .chain(more.iter().copied())
@@ -35,7 +46,7 @@ pub fn with_signatures(source: &Source) -> Result<String> {
     let mut result = compile(&options, &["-lineinfo"]);
     if let Some(log) = lacks_header(&result) {
         let folders = (fetch::cache().and_then(|cache| fetch::headers(&cache)))
-            .map_err(|error| anyhow!("{log}\nIt may be one of CUDA's headers, but {error}"))?;
+            .with_context(|| NotFetched(format!("{log}\nCUDA's headers may have it")))?;
         options.extend((folders.iter()).map(|folder| format!("-I{}", folder.display())));
         result = compile(&options, &["-lineinfo"]);
     }

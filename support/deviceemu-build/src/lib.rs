@@ -30,8 +30,10 @@ pub fn kernels() {
     watch(FOLDER.as_ref());
     if let Err(error) = generate() {
         build_script::fail(format!("{error:#}"));
-        // Only now does cargo show what pip said.
-        process::exit(1);
+        // This has cargo show all that was printed, and so what pip said.
+        if error.is::<compile::NotFetched>() {
+            process::exit(1);
+        }
     }
 }
 
