@@ -23,8 +23,24 @@ pub struct Buffer;
 #[derive(Debug)]
 pub struct Given {
     pub kind: Type,
+    /// Where a value is. cudarc borrows it for as long as the launch that holds this.
+    value: Option<*const u8>,
+}
+
+impl Given {
     /// The value of a `u64`, which is also cudarc's type for a device address.
-    pub address: Option<CUdeviceptr>,
+    pub fn address(&self) -> Option<CUdeviceptr> {
+        let value = self.value.filter(|_| self.kind == Type::of::<u64>(None))?;
+        // SAFETY: the value is live, and is a `u64` by its name, its size and its alignment.
+        Some(unsafe { value.cast::<u64>().read() })
+    }
+
+    /// Whether the integer that ends with the byte at `offset` has its highest bit set.
+    pub fn has_top_bit(&self, offset: usize) -> bool {
+        let value = self.value.filter(|_| offset < self.kind.size);
+        // SAFETY: the value is live, and the byte is inside it.
+        value.is_some_and(|value| unsafe { value.add(offset).read_volatile() } >= 0x80)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,11 +81,10 @@ impl fmt::Display for Type {
 
 impl<T: DeviceRepr> Argument<Value> for &T {
     fn describe(&self) -> Given {
-        let kind = Type::of::<T>(None);
-        let is_u64 = kind == Type::of::<u64>(None);
-        // SAFETY: `T` is `u64`, by its name, its size and its alignment.
-        let address = is_u64.then(|| unsafe { std::mem::transmute_copy::<T, u64>(*self) });
-        Given { kind, address }
+        Given {
+            kind: Type::of::<T>(None),
+            value: Some(std::ptr::from_ref::<T>(self).cast()),
+        }
     }
 }
 
@@ -78,7 +93,7 @@ macro_rules! buffers {
         impl<T> Argument<Buffer> for $buffer {
             fn describe(&self) -> Given {
                 let kind = Type::of::<T>(Some($name));
-                Given { kind, address: None }
+                Given { kind, value: None }
             }
         }
     )*};

@@ -4,7 +4,7 @@ use anyhow::{bail, Result};
 
 use crate::argument::{Given, Type};
 use crate::layout::{Field, Layout, Struct, Unknown};
-use crate::signature::{Parameter, Signature};
+use crate::signature::{OtherSign, Parameter, Signature};
 
 /// What is wrong, beyond the two types' names. It is empty if they say enough.
 type Detail = String;
@@ -47,21 +47,42 @@ fn suits(
     structs: &[Struct],
     is_address: fn(u64) -> bool,
 ) -> Result<(), Detail> {
-    match given.address {
+    match given.address() {
         Some(value) if wanted.is_pointer && is_address(value) => return Ok(()),
         Some(value) if wanted.is_pointer => return Err(format!("{value} is no device address")),
         _ if wanted.is_pointer != given.kind.buffer.is_some() => return Err(Detail::new()),
         _ => {}
     }
-    if wanted.accepted.get() != Some(&given.kind) {
-        same_data(wanted, given.kind, structs)?;
-        let _ = wanted.accepted.set(given.kind);
+    let check_signs = |signs: &[OtherSign]| {
+        let changed = signs.iter().find(|one| given.has_top_bit(one.last_byte));
+        changed.map_or(Ok(()), |one| {
+            Err(format!(
+                "its value does not fit the kernel's {}",
+                named(&one.field)
+            ))
+        })
+    };
+    if let Some((_, signs)) = wanted
+        .accepted
+        .get()
+        .filter(|(kind, _)| *kind == given.kind)
+    {
+        return check_signs(signs);
     }
-    Ok(())
+    let mut signs = Vec::new();
+    same_data(wanted, given.kind, structs, &mut signs)?;
+    let verdict = check_signs(&signs);
+    let _ = wanted.accepted.set((given.kind, signs));
+    verdict
 }
 
 /// Compares a value with a value, or a buffer's element with what a pointer points to.
-fn same_data(wanted: &Parameter, given: Type, structs: &[Struct]) -> Result<(), Detail> {
+fn same_data(
+    wanted: &Parameter,
+    given: Type,
+    structs: &[Struct],
+    signs: &mut Vec<OtherSign>,
+) -> Result<(), Detail> {
     let theirs = &wanted.data;
     // A `void*`, or a pointer to a struct that the kernel never looks into.
     if wanted.is_pointer && theirs.size == 0 {
@@ -82,8 +103,10 @@ fn same_data(wanted: &Parameter, given: Type, structs: &[Struct]) -> Result<(), 
     if wanted.is_pointer && has_a_number && fillers.is_some_and(|(t, o)| takes(t, o)) {
         return Ok(());
     }
-    let verdict = same_size(theirs, given)
-        .and_then(|()| (theirs.fields.iter()).try_for_each(|field| has_field(&ours, field)));
+    // A buffer's values are on the device, where their signs cannot be looked at.
+    let mut signs = (!wanted.is_pointer).then_some(signs);
+    let has = |field| has_field(&ours, field, signs.as_deref_mut());
+    let verdict = same_size(theirs, given).and_then(|()| theirs.fields.iter().try_for_each(has));
     verdict.map_err(|detail| if has_a_number { Detail::new() } else { detail })
 }
 
@@ -115,17 +138,33 @@ fn same_size(theirs: &Layout, given: Type) -> Result<(), Detail> {
 }
 
 /// Fails unless each number of the kernel's field has its like, at the same place, in `ours`.
-fn has_field(ours: &Layout, wanted: &Field) -> Result<(), Detail> {
+/// With `signs`, an integer of the other sign is added to that, and passes.
+fn has_field(
+    ours: &Layout,
+    wanted: &Field,
+    mut signs: Option<&mut Vec<OtherSign>>,
+) -> Result<(), Detail> {
+    let bits = |scalar: &'static str| scalar.strip_prefix(['i', 'u']);
     let mut at = wanted.offset;
     while at < wanted.end() {
         let there = (ours.fields.iter()).find(|field| (field.offset..field.end()).contains(&at));
-        let found = match there {
-            Some(field) if takes(wanted.scalar, field.scalar) => {
+        let found = match (there, &mut signs) {
+            (Some(field), _) if takes(wanted.scalar, field.scalar) => {
                 at = field.end();
                 continue;
             }
-            Some(field) => named(field),
-            None => "padding".into(),
+            (Some(field), Some(signs))
+                if bits(field.scalar).is_some_and(|b| Some(b) == bits(wanted.scalar)) =>
+            {
+                at += field.width();
+                signs.push(OtherSign {
+                    last_byte: at - 1,
+                    field: wanted.clone(),
+                });
+                continue;
+            }
+            (Some(field), _) => named(field),
+            (None, _) => "padding".into(),
         };
         return Err(format!(
             "at byte {at} the kernel has {}, and Rust {found}",

@@ -25,7 +25,16 @@ pub struct Parameter {
     /// Of the value, or of what the pointer points to.
     pub data: Layout,
     /// A type that has passed, so that later launches need not compare its fields again.
-    pub accepted: OnceLock<Type>,
+    pub accepted: OnceLock<(Type, Vec<OtherSign>)>,
+}
+
+/// An integer that is signed in one language and unsigned in the other. That does no harm while its
+/// highest bit is clear.
+#[derive(Debug)]
+pub struct OtherSign {
+    pub last_byte: usize,
+    /// The kernel's field.
+    pub field: Field,
 }
 
 /// The signatures at the start of `text`, and the PTX that follows them.

@@ -27,6 +27,8 @@ struct Pair {
 struct Swapped(i32, f32);
 #[repr(C)]
 struct Wide(f64, i32);
+#[repr(C)]
+struct Unsigned(f32, u32);
 struct Unordered(f32, i32);
 #[repr(C)]
 struct Generic<T>(T, T);
@@ -62,7 +64,13 @@ device_repr!(
     Generic<u16>,
     Generic<f64>
 );
-device_repr!(Body, Misplaced, Mode);
+device_repr!(Body, Misplaced, Mode, Unsigned);
+
+const ONE_THREAD: LaunchConfig = LaunchConfig {
+    grid_dim: (1, 1, 1),
+    block_dim: (1, 1, 1),
+    shared_mem_bytes: 0,
+};
 
 fn stream() -> Result<Arc<CudaStream>> {
     Ok(deviceemu_launch::open()?.default_stream())
@@ -82,7 +90,7 @@ macro_rules! launch {
     ($name:literal $(, $argument:expr)*) => {{
         let (stream, kernel, mut out) = (stream()?, load($name)?, buffer(&[-1.0f64])?);
         let threads = if $name == "warp_sum" { 32 } else { 1 };
-        let config = LaunchConfig { block_dim: (threads, 1, 1), ..LaunchConfig::for_num_elems(1) };
+        let config = LaunchConfig { block_dim: (threads, 1, 1), ..ONE_THREAD };
         // SAFETY: each kernel touches one element of each buffer.
         let result = unsafe {
             stream.launch_builder(&kernel).arg(&mut out)$(.arg($argument))*.launch(config)
@@ -122,7 +130,32 @@ fn numbers_must_have_the_parameters_types() -> Result<()> {
         launch!("numbers", &1, &2, &3usize, &true, &4u8),
         "`i32`, for `real a`",
     );
-    refused(launch!("plain", &1), "`i32`, for `unsigned int n`");
+    Ok(())
+}
+
+/// The chapters pass a `u32` for an `int width`, by itself and in a struct.
+#[test]
+fn the_other_sign_will_do_if_the_value_fits() -> Result<()> {
+    assert_eq!(launch!("plain", &i32::MAX), Ok(2147483647.0));
+    refused(
+        launch!("plain", &-1),
+        "`i32`, for `unsigned int n`: its value",
+    );
+    assert_eq!(launch!("pair", &Unsigned(-1.5, 2)), Ok(-3.0));
+    refused(
+        launch!("pair", &Unsigned(1.5, 1 << 31)),
+        "does not fit the kernel's `count: i32`",
+    );
+
+    // Each launch is looked at, though the types are compared once.
+    let (stream, kernel, mut out) = (stream()?, load("plain")?, buffer(&[0.0f64])?);
+    for n in [1, -1, 2] {
+        let mut launch = kernel.launch_builder(&stream);
+        // SAFETY: the kernel writes one element.
+        let result = unsafe { launch.arg(&mut out).arg(&n).launch(ONE_THREAD) };
+        assert_eq!(result.is_ok(), n > 0);
+    }
+    assert_eq!(stream.clone_dtoh(&out)?, [2.0]);
     Ok(())
 }
 

@@ -44,11 +44,17 @@ pub fn check(repo: &Repo, target: &Path) -> Result<()> {
     )?;
     made.shows_mistakes()?;
     made.follows_headers()?;
+    // cudarc does not compile with both `f16` and the NCCL that the chapters ask for.
+    let tree = process::read(&mut made.cargo(&["tree", "--edges=features", "--invert=cudarc"]))?;
+    ensure!(
+        !tree.contains("nccl"),
+        "a new crate cannot use halves\n{tree}"
+    );
     files::copy(&repo.path("support/deviceemu-launch/trial"), &made.folder)?;
     expect(
         &mut made.cargo(&["test", "--test", "launches"]),
         true,
-        &["7 passed"],
+        &["8 passed"],
     )
 }
 
