@@ -3,8 +3,8 @@
 use crate::access::{Extent, Target};
 use crate::decode::{Function, Needs, Program, Site, DYNAMIC_SHARED};
 use crate::finding::{Location, Region, ThreadAt};
-use crate::memory::{Allocation, Memory, Origin, Stray};
-use crate::shape::{Index, Shape};
+use crate::memory::{Allocation, Memory, Origin, Owner, Stray};
+use crate::shape::Shape;
 use std::sync::Arc;
 
 pub struct LaunchInfo<'a> {
@@ -25,6 +25,22 @@ pub struct LaunchInfo<'a> {
     pub finds_nans: bool,
     /// The devices whose pools it may use.
     pub pools: &'a [usize],
+    /// As in `Options`.
+    pub owner: Owner,
+    pub heap_bytes: u64,
+    pub pending_launches: u64,
+    pub lineage: Lineage,
+    /// Why the kernel at an index cannot be launched in a shape, if it cannot.
+    pub misfit: &'a (dyn Fn(usize, Shape) -> Option<String> + Sync),
+}
+
+/// Where a launch stands among those that descend from one of the host's. That one has the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lineage {
+    /// Its place in the order in which they run.
+    pub number: u64,
+    /// How many of them cannot finish until it has, itself included.
+    pub depth: u64,
 }
 
 impl<'a> LaunchInfo<'a> {
@@ -69,17 +85,7 @@ impl<'a> LaunchInfo<'a> {
     }
 
     pub fn thread_at(&self, site: Site, block: u64, thread: u32) -> ThreadAt {
-        ThreadAt {
-            place: self.program.sites.place(site),
-            block: Index {
-                number: block,
-                sides: self.shape.grid,
-            },
-            thread: Index {
-                number: thread.into(),
-                sides: self.shape.block,
-            },
-        }
+        ThreadAt::new(self.program.sites.place(site), self.shape, block, thread)
     }
 
     /// Names an allocation, and the first argument that points into it.

@@ -79,7 +79,7 @@ mod exec;
 mod api;
 
 pub use access::AccessKind;
-pub use api::{Argument, Error, Kernel, Launch, Linker, Module, ShapeError};
+pub use api::{Argument, Children, Error, Kernel, Launch, Linker, Module, ShapeError};
 pub use check::{awaited, downloaded, left_in, Footprint, Ranges, Snapshot, Usage};
 pub use decode::{Place, Source, SourceFile, SourceLine};
 pub use exec::{Options, Outcome};

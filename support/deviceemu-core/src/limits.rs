@@ -18,3 +18,7 @@ pub const CONSTANT_BYTES: u64 = 64 << 10;
 pub const DEFAULT_STACK_BYTES: u64 = 1 << 10;
 /// The most that it can have.
 pub const STACK_BYTES: u64 = 512 << 10;
+/// The bytes that a context's kernels can have from `malloc`, until the program asks for another size.
+pub const DEFAULT_HEAP_BYTES: u64 = 8 << 20;
+/// How many launches from kernels can be unfinished at once, likewise.
+pub const DEFAULT_PENDING_LAUNCHES: u64 = 2048;

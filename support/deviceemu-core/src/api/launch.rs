@@ -1,9 +1,10 @@
 //! A kernel with its shape and its arguments, ready to run.
 
+use super::children::Children;
 use super::error::Error;
 use super::kernel::Kernel;
 use crate::exec::{Grid, Options, Outcome};
-use crate::launch_info::LaunchInfo;
+use crate::launch_info::{LaunchInfo, Lineage};
 use crate::limits::{DEFAULT_STACK_BYTES, STACK_BYTES};
 use crate::memory::{Allocation, Memory, Scalar};
 use crate::shape::Shape;
@@ -27,6 +28,7 @@ pub struct Launch {
     parameters: Arc<Allocation>,
     stack_limit: u64,
     is_cooperative: bool,
+    lineage: Lineage,
 }
 
 impl Launch {
@@ -61,6 +63,7 @@ impl Launch {
             parameters: Allocation::parameters(&packed)?,
             stack_limit: DEFAULT_STACK_BYTES,
             is_cooperative: false,
+            lineage: Lineage::default(),
         })
     }
 
@@ -84,6 +87,25 @@ impl Launch {
         }
     }
 
+    /// A launch that this one has made, of the function at `index` in the same module.
+    pub(super) fn child(
+        &self,
+        index: usize,
+        shape: Shape,
+        parameters: Arc<Allocation>,
+        lineage: Lineage,
+    ) -> Self {
+        let kernel = Kernel::new(self.kernel.program.clone(), index);
+        Self {
+            stack_limit: self.stack_limit.max(kernel.local_bytes().into()),
+            is_cooperative: false,
+            kernel,
+            shape,
+            parameters,
+            lineage,
+        }
+    }
+
     /// The kernel that it runs.
     pub fn kernel(&self) -> &Kernel {
         &self.kernel
@@ -102,7 +124,8 @@ impl Launch {
     /// Runs it on threads that the caller starts, at most one for each of `cores`.
     ///
     /// `spread` is told how many threads are wanted. It must call the function that it is given
-    /// on that many or fewer, but at least one, and wait for them all.
+    /// on that many or fewer, but at least one, and wait for them all. Any kernels that it launches
+    /// run afterwards, on this thread.
     pub fn run_on_cores(
         &self,
         memory: &Memory,
@@ -110,6 +133,26 @@ impl Launch {
         cores: usize,
         spread: impl FnOnce(usize, &(dyn Fn() + Sync)),
     ) -> Outcome {
+        let (outcome, children) = self.run_parent(memory, options, cores, spread);
+        children.run(outcome, &mut |child| {
+            child.run_parent(memory, options, 1, |_, work| work())
+        })
+    }
+
+    /// The same, but it leaves the kernels that it launches for the caller to run.
+    pub fn run_parent(
+        &self,
+        memory: &Memory,
+        mut options: Options,
+        cores: usize,
+        spread: impl FnOnce(usize, &(dyn Fn() + Sync)),
+    ) -> (Outcome, Children) {
+        // Races with a child are found from what it touched.
+        options.footprints |= self.lineage.number > 0;
+        let misfit = |index, shape| {
+            let checked = Kernel::new(self.kernel.program.clone(), index).check(shape);
+            checked.err().map(|error| error.to_string())
+        };
         let workspace = self
             .is_cooperative
             .then(Allocation::grid_workspace)
@@ -126,9 +169,15 @@ impl Launch {
             stack_limit: self.stack_limit,
             finds_nans: options.checks && options.nans,
             pools: options.pools,
+            owner: options.owner,
+            heap_bytes: options.heap_bytes,
+            pending_launches: options.pending_launches,
+            lineage: self.lineage,
+            misfit: &misfit,
         };
         let grid = Grid::new(launch, options, cores);
         spread(grid.workers, &|| grid.work());
-        grid.finish()
+        let (outcome, queued, accesses) = grid.finish();
+        (outcome, Children::new(self, queued, accesses, &options))
     }
 }

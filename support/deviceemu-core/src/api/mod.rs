@@ -1,12 +1,15 @@
 //! The types that a user of the crate starts from.
 
+mod children;
 mod error;
+mod generation;
 mod kernel;
 mod launch;
 mod linker;
 mod module;
 mod outline;
 
+pub use children::Children;
 pub use error::{Error, ShapeError};
 pub use kernel::Kernel;
 pub use launch::{Argument, Launch};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// How bytes were used, as far as that decides what would race with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Usage(Class);
+pub struct Usage(pub(super) Class);
 
 impl Usage {
     /// A plain write.
@@ -101,10 +101,10 @@ impl Footprint {
             let is_same = key(next) == key(first);
             if is_same {
                 first.ranges.ranges.append(&mut next.ranges.ranges);
-                first.ranges.tidy();
             }
             is_same
         });
+        footprints.iter_mut().for_each(|one| one.ranges.tidy());
         footprints
     }
 }

@@ -104,6 +104,11 @@ impl HappensBefore {
                         && earlier.time < self.warp_barriers[warp])
     }
 
+    /// The time of the last barrier of a whole warp.
+    pub fn last_warp_barrier(&self, warp: u32) -> u32 {
+        self.warp_barriers[warp as usize]
+    }
+
     /// Whether a barrier puts `earlier` before what any thread of the block does now.
     #[inline(always)]
     pub fn precedes_all(&self, earlier: Epoch) -> bool {

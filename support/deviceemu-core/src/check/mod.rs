@@ -19,6 +19,7 @@
 //! - A fence and then a write of a flag is a *release*. A read of the flag and then a fence is an
 //!   *acquire*. `flags` carries the clocks from one to the other, and `grid_barrier` across
 //!   a `grid.sync()`.
+//! - `parent` compares what a child kernel touched with its parent's shadow memory.
 //! - `race_pattern` looks at the code around a race, for the advice.
 //!
 //! **Unwritten values** are followed bit by bit, as in Valgrind's Memcheck (Seward and Nethercote,
@@ -57,6 +58,7 @@ mod happens_before;
 mod history;
 mod knowledge;
 mod named;
+mod parent;
 mod race;
 mod race_pattern;
 mod shadow;
@@ -70,6 +72,7 @@ mod values;
 pub use accesses::digests;
 pub use divergence::{Arrival, BarrierOpening, CodeBlock, WarpFunction};
 pub use footprint::{Footprint, Ranges, Snapshot, Usage};
+pub use parent::{LaunchPoint, ParentAccesses};
 pub use skipping::Edge;
 pub use state::{BlockChecks, Checker, GridChecks};
 pub use tiles::TileRead;

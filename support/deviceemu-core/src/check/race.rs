@@ -4,8 +4,9 @@ use super::epoch::Epoch;
 use super::race_pattern::pattern_of;
 use super::shadow::Digests;
 use super::state::{BlockChecks, Checker};
-use crate::access::{Class, Group, Request, Target, WarpAccess};
-use crate::finding::{Access, Kind, Mistake, Race};
+use crate::access::{Class, Extent, Group, Request, Target, WarpAccess};
+use crate::decode::Site;
+use crate::finding::{Access, Kind, Mistake, Race, RacePattern};
 use crate::lanes::{lanes, thread_number};
 
 /// An earlier access that a thread's new one races with.
@@ -26,8 +27,33 @@ impl Checker<'_> {
         digests: &Digests,
     ) {
         for conflict in self.conflicts(block, access, group, digests) {
-            self.report_race(block, access.request, group, conflict);
+            self.report_race(block, access.request, group.extent, conflict, None);
         }
+    }
+
+    /// A thread frees an allocation, which every plain access to it must happen before. Whoever
+    /// gets the memory next starts afresh.
+    pub fn free(&mut self, block: &BlockChecks, site: Site, thread: u32, extent: Extent) {
+        let Target::Global { index, .. } = extent.target else {
+            return;
+        };
+        self.allocations[index].touched.clear();
+        let Some(shadow) = self.allocations[index].shadow.clone() else {
+            return;
+        };
+        let request = Request::new(site, 1, Class::Write);
+        shadow.visit(0..extent.len as usize, &mut |offset, earlier, class| {
+            if class.is_plain() && !block.order.precedes(earlier, thread) {
+                let conflict = Conflict {
+                    thread,
+                    offset,
+                    earlier,
+                    class,
+                };
+                self.report_race(block, request, extent, conflict, Some(RacePattern::Freed));
+            }
+        });
+        shadow.forget();
     }
 
     /// Adds the accesses to shadow memory, and returns the earlier ones that do not happen before them.
@@ -116,8 +142,9 @@ impl Checker<'_> {
         &mut self,
         block: &BlockChecks,
         request: Request,
-        group: Group,
+        extent: Extent,
         conflict: Conflict,
+        pattern: Option<RacePattern>,
     ) {
         let (launch, earlier) = (self.launch, (conflict.earlier, conflict.class));
         let later = (
@@ -135,9 +162,10 @@ impl Checker<'_> {
             Mistake::Race(Race {
                 access: access(later),
                 earlier: access(earlier),
-                location: launch.location(group.extent, conflict.offset as i64),
+                location: launch.location(extent, conflict.offset as i64),
                 distance,
-                pattern: pattern_of(launch.program, block, earlier, later),
+                pattern: pattern
+                    .unwrap_or_else(|| pattern_of(launch.program, block, earlier, later)),
             })
         });
         self.findings.widen_race(sites, distance);

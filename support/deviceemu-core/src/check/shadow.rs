@@ -6,6 +6,7 @@ use super::history::{History, Room};
 use crate::access::{AccessKind, Class, Request};
 use crate::decode::Conflict;
 use crate::lanes::{lanes, Mask, LANES};
+use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Its pieces are as large as the smallest access that it has seen.
@@ -58,6 +59,37 @@ impl Shadow {
         for page in self.pages.iter_mut().filter_map(OnceLock::get_mut) {
             let page = page.get_mut().unwrap_or_else(PoisonError::into_inner);
             page.histories.iter_mut().for_each(History::clear);
+        }
+    }
+
+    /// Visits the accesses that it remembers to a `range` of bytes, each with an offset.
+    pub fn visit(&self, range: Range<usize>, visit: &mut dyn FnMut(usize, Epoch, Class)) {
+        for number in range.start >> self.page_shift..range.end.div_ceil(1 << self.page_shift) {
+            let Some(page) = self.pages[number].get() else {
+                continue;
+            };
+            let page = &mut *page.lock().unwrap_or_else(PoisonError::into_inner);
+            let (start, shift) = (number << self.page_shift, page.piece_shift);
+            let (from, to) = (
+                range.start.saturating_sub(start),
+                page.bytes.min(range.end - start),
+            );
+            for history in &mut page.histories {
+                let class = history.class;
+                for piece in from >> shift..to.div_ceil(1 << shift) {
+                    let offset = start + from.max(piece << shift);
+                    history.visit(piece, false, |epoch| visit(offset, epoch, class));
+                }
+            }
+        }
+    }
+
+    /// Forgets every access, for memory that has been freed.
+    pub fn forget(&self) {
+        for page in self.pages.iter().filter_map(OnceLock::get) {
+            page.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .histories = Vec::new();
         }
     }
 

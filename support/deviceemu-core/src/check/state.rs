@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// What all the workers of a launch share.
 pub struct GridChecks {
     /// The shadow memory of each allocation, by its address.
-    shadows: Mutex<HashMap<u64, Arc<Shadow>>>,
+    pub(super) shadows: Mutex<HashMap<u64, Arc<Shadow>>>,
     pub(super) keeps_footprints: bool,
     pub(super) leftovers: Mutex<Vec<Leftover>>,
 }

@@ -20,6 +20,7 @@ mod resolve;
 mod roles;
 mod site;
 mod stack;
+mod supplied;
 mod surfaces;
 mod symbols;
 mod toolkit;
@@ -28,12 +29,12 @@ mod watch;
 
 pub use aliases::NamedAccess;
 pub use expressions::{Definition, Expressions, Term};
-pub use features::is_supplied;
 pub use frame::FrameLayout;
 pub use graph::Point;
 pub use ordering::*;
 pub use program::*;
 pub use site::{Place, ReadSource, Site, Sites, Source, SourceFile, SourceLine};
+pub use supplied::{is_supplied, RuntimeCall, Service};
 pub use symbols::{display_name, initial_bytes, Addresses};
 pub use watch::{Computation, Watch, Watches, MAKES_FLOATS};
 

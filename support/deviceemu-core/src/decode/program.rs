@@ -3,7 +3,7 @@
 use super::ordering::{Class, Fence, Ordering, Role, Synchronisation};
 use super::site::{Site, Sites};
 use super::watch::{Computation, Watch, Watches};
-use super::{Expressions, FrameLayout, NamedAccess};
+use super::{Expressions, FrameLayout, NamedAccess, Service};
 use crate::arith::{Atomic, Formula};
 use crate::memory::Boundary;
 use crate::ptx::{self, Space, Type};
@@ -65,6 +65,8 @@ pub struct Function {
     /// one bit each; `None` if that cannot be told.
     pub written_through: Option<u64>,
     pub synchronisation: Synchronisation,
+    /// It calls `malloc`, `free` or the device runtime.
+    pub uses_heap: bool,
     pub expressions: Expressions,
 }
 
@@ -120,7 +122,7 @@ pub enum Op {
     Sample(Box<Sample>),
     Fence(Fence),
     Clock(Slot),
-    /// A call of `vprintf` or `__assertfail`.
+    /// A call of a function that the driver supplies.
     Builtin(Box<Builtin>),
 }
 
@@ -190,7 +192,9 @@ pub enum Fetch {
 
 pub struct Builtin {
     pub site: Site,
-    pub is_assert: bool,
+    pub service: Service,
+    /// The null stream is the thread's own, and not its block's.
+    pub has_own_stream: bool,
     pub arguments: Vec<Span>,
     pub result: Option<Span>,
 }
@@ -358,6 +362,7 @@ pub struct Needs {
     pub synchronisation: Synchronisation,
     /// It looks for a cooperative launch's workspace, as `this_grid()` does.
     pub uses_workspace: bool,
+    pub uses_heap: bool,
     /// The first thing that the emulator lacks.
     pub unsupported: Option<ptx::Error>,
 }
@@ -371,6 +376,7 @@ impl Program {
             let function = &self.functions[index];
             needs.unsupported = needs.unsupported.or(function.unsupported.clone());
             needs.shared.extend(&function.shared);
+            needs.uses_heap |= function.uses_heap;
             needs.uses_workspace |= (function.presets.iter())
                 .any(|(_, preset)| matches!(preset, Preset::Special(Special::Workspace(_))));
             needs.synchronisation.add(function.synchronisation);

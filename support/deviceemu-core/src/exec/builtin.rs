@@ -1,14 +1,23 @@
-//! The two functions that the driver supplies to kernels: `vprintf` and `__assertfail`.
+//! Calls of the functions that the driver supplies to kernels, and two of those: `vprintf` and
+//! `__assertfail`.
 
 use super::format::{self, Arguments};
 use super::step::Step;
 use super::worker::Stop;
 use crate::access::{Class, Request};
-use crate::decode::{Builtin, Site, Span, ARGUMENTS};
+use crate::decode::{Builtin, Service, Site, Span, ARGUMENTS};
 use crate::finding::{Failure, Purpose};
 use crate::lanes::{lanes, Mask, LANES};
+use std::ops::Range;
 
 const LONGEST_TEXT: u64 = 1 << 16;
+
+/// One thread's call, with the first eight bytes of each argument.
+pub struct Call<'b> {
+    pub builtin: &'b Builtin,
+    pub lane: usize,
+    pub values: [u64; 6],
+}
 
 /// One thread's view of memory, and its place in a list of arguments.
 struct Reader<'r, 's, 'a> {
@@ -51,16 +60,6 @@ impl Reader<'_, '_, '_> {
         format!("{file}:{line}: {function}: {thread} Assertion `{condition}` failed.\n")
             .into_bytes()
     }
-
-    fn parameter(&self, span: Span) -> u64 {
-        let (bytes, offset) = (
-            &self.step.warp.frames[self.step.frame].memory[ARGUMENTS],
-            self.step.argument_offset(self.step.frame, span, self.lane),
-        );
-        (0..span.bytes.min(8) as usize).rfold(0, |value, index| {
-            value << 8 | bytes.view().load(offset + index, 1)
-        })
-    }
 }
 
 impl Arguments for Reader<'_, '_, '_> {
@@ -81,48 +80,71 @@ impl Arguments for Reader<'_, '_, '_> {
 impl Step<'_, '_> {
     pub fn builtin(&mut self, builtin: &Builtin, mask: Mask) -> Result<(), Stop> {
         for lane in lanes(mask) {
-            let mut reader = Reader {
-                step: self,
-                site: builtin.site,
-                lane,
-                next: 0,
-                taken: 0,
-                stopped: false,
-            };
-            let values: Vec<u64> = builtin
-                .arguments
-                .iter()
-                .map(|&span| reader.parameter(span))
-                .collect();
-            let output = match values[..] {
-                [condition, file, line, function, _] if builtin.is_assert => {
-                    reader.assertion([condition, file, function], line)
-                }
-                [template, arguments] if template != 0 => {
-                    reader.next = arguments;
-                    format::format(&reader.text(template, usize::MAX), &mut reader)
-                }
-                _ => {
-                    reader.taken = u32::MAX;
-                    Vec::new()
-                }
-            };
-            let (taken, stopped) = (reader.taken, reader.stopped);
-            if let Some(span) = builtin.result {
-                let (bytes, offset) = (
-                    self.warp.frames[self.frame].memory[ARGUMENTS].view(),
-                    self.argument_offset(self.frame, span, lane),
-                );
-                (0..span.bytes.min(4) as usize).for_each(|index| {
-                    bytes.store(offset + index, 1, (taken >> (8 * index)).into())
-                });
+            let mut values = [0; 6];
+            for (value, &span) in values.iter_mut().zip(&builtin.arguments) {
+                *value = self.argument(span, lane, 0..8);
             }
-            self.keep(builtin.is_assert, output);
-            if stopped {
-                return Err(Stop);
+            let call = Call {
+                builtin,
+                lane,
+                values,
+            };
+            let answer = match builtin.service {
+                Service::Print | Service::Assert => self.print(&call)?,
+                Service::Malloc => self.malloc(values[0])?,
+                Service::Free => self.free(&call, values[0]).map(|()| 0)?,
+                Service::Runtime(which) => self.call_runtime(which, &call)?,
+            };
+            if let Some(span) = builtin.result {
+                let (offset, len) = (
+                    self.argument_offset(self.frame, span, lane),
+                    span.bytes.min(8) as usize,
+                );
+                let bytes = self.warp.frames[self.frame].memory[ARGUMENTS].view();
+                bytes.write(offset, &answer.to_le_bytes()[..len]);
+                (self.block.checks).answer(self.warp.index, self.frame, offset..offset + len);
             }
         }
         Ok(())
+    }
+
+    /// Up to eight `bytes` of a lane's argument, as far as it has them.
+    pub fn argument(&self, span: Span, lane: usize, bytes: Range<u32>) -> u64 {
+        let memory = self.warp.frames[self.frame].memory[ARGUMENTS].view();
+        let offset = self.argument_offset(self.frame, span, lane);
+        (bytes.start..bytes.end.min(span.bytes)).rfold(0, |value, index| {
+            value << 8 | memory.load(offset + index as usize, 1)
+        })
+    }
+
+    /// Returns how many arguments the format took.
+    fn print(&mut self, call: &Call) -> Result<u64, Stop> {
+        let is_assert = call.builtin.service == Service::Assert;
+        let mut reader = Reader {
+            step: self,
+            site: call.builtin.site,
+            lane: call.lane,
+            next: 0,
+            taken: 0,
+            stopped: false,
+        };
+        let output = match call.values {
+            [condition, file, line, function, ..] if is_assert => {
+                reader.assertion([condition, file, function], line)
+            }
+            [0, ..] => return Ok(u32::MAX.into()),
+            [template, arguments, ..] => {
+                reader.next = arguments;
+                format::format(&reader.text(template, usize::MAX), &mut reader)
+            }
+        };
+        let (taken, stopped) = (reader.taken, reader.stopped);
+        self.keep(is_assert, output);
+        if stopped {
+            Err(Stop)
+        } else {
+            Ok(taken.into())
+        }
     }
 
     fn keep(&mut self, is_assert: bool, output: Vec<u8>) {

@@ -79,10 +79,12 @@ impl<'a> Step<'_, 'a> {
         } else if let Some(workspace) = launch.workspace.filter(|it| it.contains(address)) {
             workspace
         } else {
-            launch
+            let found = launch
                 .memory
-                .find(address)
-                .filter(|found| launch.may_use(found))?
+                .heap
+                .near(address)
+                .unwrap_or_else(|| launch.memory.find(address));
+            found.filter(|found| found.contains(address) && launch.may_use(found))?
         };
         let index = *worker
             .allocation_indices

@@ -99,7 +99,8 @@ impl Step<'_, '_> {
                 kind: request.class.kind(),
             },
             size: request.size,
-            clue: self.explain(request.site, lane, request.size, &fault),
+            clue: (self.heap_clue(&fault))
+                .or_else(|| self.explain(request.site, lane, request.size, &fault)),
             fault,
             reach: offset..=offset,
         }

@@ -1,11 +1,13 @@
 //! A launch in progress, and what it leaves behind.
 
+use super::child::Child;
 use super::schedule;
 use super::worker::{GridProgress, Output, Worker};
-use crate::check::{left_in, Checker, Footprint, GridChecks};
+use crate::check::{left_in, Checker, Footprint, GridChecks, ParentAccesses};
 use crate::finding::{Failure, Finding, Findings};
 use crate::launch_info::LaunchInfo;
-use crate::memory::Allocation;
+use crate::limits::{DEFAULT_HEAP_BYTES, DEFAULT_PENDING_LAUNCHES};
+use crate::memory::{Allocation, Origin, Owner};
 use crate::profile::{Profile, Profiler, Tracer};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -39,6 +41,12 @@ pub struct Options<'a> {
     pub pools: &'a [usize],
     /// How many bytes of what it prints are kept, on each core. The rest is only counted.
     pub most_output: usize,
+    /// Whose heap its `malloc` draws on.
+    pub owner: Owner,
+    /// The bytes of that heap.
+    pub heap_bytes: u64,
+    /// How many launches from kernels can be unfinished at once. Any more are refused.
+    pub pending_launches: u64,
 }
 
 impl Default for Options<'_> {
@@ -55,6 +63,9 @@ impl Default for Options<'_> {
             devices: &[0],
             pools: &[0],
             most_output: 64 << 20,
+            owner: Owner::default(),
+            heap_bytes: DEFAULT_HEAP_BYTES,
+            pending_launches: DEFAULT_PENDING_LAUNCHES,
         }
     }
 }
@@ -93,6 +104,7 @@ struct Results {
     assertions: Output,
     profile: Profile,
     footprints: Vec<Footprint>,
+    children: Vec<Child>,
 }
 
 pub struct Grid<'a> {
@@ -108,9 +120,10 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(launch: LaunchInfo<'a>, options: Options<'a>, cores: usize) -> Self {
         // Which thread wins a lock decides what is ordered. With one worker, every run agrees, and
-        // so does every trace.
-        let alone =
-            options.checks && launch.needs.synchronisation.flags || options.tracer.is_some();
+        // so does every trace. `heap` has reasons of its own.
+        let alone = options.checks && launch.needs.synchronisation.flags
+            || options.tracer.is_some()
+            || launch.needs.uses_heap;
         Self {
             workers: if alone {
                 1
@@ -144,6 +157,8 @@ impl<'a> Grid<'a> {
             (profile || tracer.is_some()).then(|| Profiler::new(&self.launch, tracer));
         if schedule::run_blocks(&mut worker, self.workers).is_err() {
             self.progress.stopped.store(true, Relaxed);
+        } else if self.options.checks {
+            worker.report_unchecked_launches();
         }
         let (findings, footprints) = worker.checker.map(Checker::finish).unwrap_or_default();
         let profile = worker.profiler.map(Profiler::finish).unwrap_or_default();
@@ -157,10 +172,13 @@ impl<'a> Grid<'a> {
         results.assertions.extend(worker.assertions);
         results.profile.merge(&profile);
         results.footprints.extend(footprints);
+        results.children.extend(worker.runtime.children);
     }
 
-    /// For when every call of [`Grid::work`] has returned.
-    pub fn finish(self) -> Outcome {
+    /// For when every call of [`Grid::work`] has returned. With the outcome come the children
+    /// that it queued, and the accesses that those may race with.
+    pub fn finish(mut self) -> (Outcome, Vec<Child>, ParentAccesses) {
+        let accesses = self.checks.as_mut().map(ParentAccesses::take);
         let results = self
             .results
             .into_inner()
@@ -170,12 +188,14 @@ impl<'a> Grid<'a> {
             .checks
             .map(|checks| checks.leftovers(&results.findings));
         let mut leftovers = leftovers.unwrap_or_default();
+        // The host cannot read the heap, so nothing there is a result yet.
+        leftovers.retain(|allocation| allocation.origin != Origin::Heap);
         let mut findings = results.findings.finish(&self.launch.function().name);
         if !self.options.checks_downloads {
             findings.extend(leftovers.drain(..).flat_map(left_in));
             findings.sort_by_key(|finding| finding.mistake.kind());
         }
-        Outcome {
+        let outcome = Outcome {
             findings,
             leftovers,
             failure: results.failure,
@@ -185,7 +205,9 @@ impl<'a> Grid<'a> {
             assertions: in_order_of_blocks(results.assertions),
             profile: results.profile,
             footprints: results.footprints,
-        }
+        };
+        let accesses = accesses.filter(|_| !results.children.is_empty());
+        (outcome, results.children, accesses.unwrap_or_default())
     }
 }
 

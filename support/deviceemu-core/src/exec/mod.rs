@@ -1,12 +1,13 @@
 //! Runs a launch: a grid of blocks, a block of warps, a warp's 32 lanes at a time under a mask.
 //!
 //! It tells `check` and `profile` what happens. The only mistakes that it reports itself are those
-//! that it cannot carry out: a bad address, a bad call, and a hang.
+//! that it cannot carry out: a bad address, a bad call or launch, and a hang.
 
 // The state of a launch, from the smallest part.
 mod warp;
 
 mod block;
+mod child;
 mod worker;
 
 mod step;
@@ -30,8 +31,11 @@ mod careful;
 mod collective;
 mod cooperative;
 mod format;
+mod heap;
+mod launch;
 mod patience;
 mod pattern;
+mod runtime;
 mod sample;
 
 // What runs next: an instruction, a warp, a block.
@@ -41,4 +45,5 @@ mod schedule;
 
 mod grid;
 
+pub use child::{Child, ChildWork, Order, CHILD_STEPS};
 pub use grid::{Grid, Options, Outcome};

@@ -1,9 +1,11 @@
 //! One worker's share of a launch: what it has produced, and what it remembers between instructions.
 
+use super::child::Runtime;
 use super::patience::Patience;
 use super::pattern::Pattern;
 use crate::access::Group;
 use crate::check::Checker;
+use crate::decode::Site;
 use crate::finding::{Failure, Findings};
 use crate::launch_info::LaunchInfo;
 use crate::memory::Allocation;
@@ -60,6 +62,10 @@ pub struct Worker<'a> {
 
     pub steps: u64,
     pub patience: Patience,
+    /// Whether `malloc` has returned null, and where each allocation was freed, by its slot.
+    pub heap_was_full: bool,
+    pub freed_at: HashMap<u64, Site>,
+    pub runtime: Runtime,
 }
 
 impl<'a> Worker<'a> {
@@ -84,6 +90,9 @@ impl<'a> Worker<'a> {
             groups: Vec::new(),
             steps: 0,
             patience: Patience::new(budget),
+            heap_was_full: false,
+            freed_at: HashMap::new(),
+            runtime: Runtime::default(),
         }
     }
 

@@ -15,6 +15,10 @@ pub enum Clue {
         value: u64,
         misplaced: Option<usize>,
     },
+    /// `malloc` has returned null, because a heap of this `limit` had no room.
+    HeapFull { limit: u64 },
+    /// A kernel freed the memory: `at` this line, if it was in the same launch.
+    FreedByKernel { at: Option<Place> },
     /// A 32-bit sum or product in the index overflowed.
     Overflow,
     /// The index is below zero.

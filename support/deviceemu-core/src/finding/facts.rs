@@ -3,7 +3,7 @@
 use crate::access::AccessKind;
 use crate::decode::Place;
 use crate::memory::{Allocation, Origin};
-use crate::shape::Index;
+use crate::shape::{Index, Shape};
 
 /// One thread, at one instruction.
 #[derive(Clone, Debug)]
@@ -14,6 +14,17 @@ pub struct ThreadAt {
     pub block: Index,
     /// Its place in that block.
     pub thread: Index,
+}
+
+impl ThreadAt {
+    pub(crate) fn new(place: Place, shape: Shape, block: u64, thread: u32) -> Self {
+        let index = |number, sides| Index { number, sides };
+        Self {
+            place,
+            block: index(block, shape.grid),
+            thread: index(thread.into(), shape.block),
+        }
+    }
 }
 
 /// One thread's access to memory.

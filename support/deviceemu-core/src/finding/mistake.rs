@@ -84,6 +84,12 @@ pub enum Mistake {
     Deadlock { at: ThreadAt },
     /// A mistake that concerns a whole launch.
     Launch(Box<LaunchMistake>),
+    /// `free` of an `address` that `was_freed` before, or that `malloc` never gave.
+    BadFree {
+        at: ThreadAt,
+        address: u64,
+        was_freed: bool,
+    },
 }
 
 /// What is wrong with an address.
@@ -156,9 +162,10 @@ impl Mistake {
                 AddressFault::Misaligned(_) => Kind::Misaligned,
                 _ => Kind::BadPointer,
             },
-            Self::BadCall { .. } | Self::BadTexture { .. } | Self::BadSurface { .. } => {
-                Kind::BadPointer
-            }
+            Self::BadCall { .. }
+            | Self::BadTexture { .. }
+            | Self::BadSurface { .. }
+            | Self::BadFree { .. } => Kind::BadPointer,
             Self::OutsideSurface { .. } => Kind::OutOfBounds,
             Self::StackOverflow { .. } => Kind::StackOverflow,
             Self::SharedAlias { .. } => Kind::SharedAlias,
@@ -212,6 +219,7 @@ impl Mistake {
             | Self::BadTexture { at, .. }
             | Self::BadSurface { at, .. }
             | Self::OutsideSurface { at, .. }
+            | Self::BadFree { at, .. }
             | Self::StackOverflow { at, .. }
             | Self::WarpMask { at, .. }
             | Self::Endless { at, .. }

@@ -59,6 +59,8 @@ pub enum RacePattern {
     ReadAgain,
     /// One reads a cell, which another overwrites further down the code.
     ReadThenWrite,
+    /// The later one frees the memory.
+    Freed,
     /// None of those.
     Other,
 }

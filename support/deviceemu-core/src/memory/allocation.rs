@@ -36,6 +36,8 @@ pub enum Origin {
     Pageable,
     /// A launch's arguments, which are outside it too.
     Parameters,
+    /// Device memory that a kernel allocated, which only kernels can use.
+    Heap,
 }
 
 impl Origin {
@@ -43,7 +45,7 @@ impl Origin {
     pub fn is_on_host(&self) -> bool {
         !matches!(
             self,
-            Self::Device | Self::Pool | Self::Variable { managed: false, .. }
+            Self::Device | Self::Pool | Self::Heap | Self::Variable { managed: false, .. }
         )
     }
 
@@ -112,7 +114,8 @@ pub struct Allocation {
     pub origin: Origin,
     /// Whose it is.
     pub owner: Owner,
-    /// Its place among the program's allocations, from 1. Variables are not counted.
+    /// Its place among the program's allocations, from 1. Variables are not counted, and those
+    /// that kernels make are counted apart.
     pub number: u64,
     pub(crate) buffer: Buffer,
 }

@@ -3,6 +3,7 @@
 use super::allocation::{Allocation, Origin, OutOfMemory, Owner, Scalar};
 use super::buffer::Buffer;
 use super::bytes::Bytes;
+use super::heap::Heap;
 use super::surface::Surface;
 use super::texture::{Depth, Texture};
 use std::collections::{BTreeMap, HashMap};
@@ -10,7 +11,8 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 const FIRST_SLOT: u64 = 1 << 15;
-const LAST_SLOT: u64 = 1 << 26;
+/// The slots from this one on are the heap's.
+pub(super) const FIRST_HEAP_SLOT: u64 = 1 << 25;
 /// Each device allocation starts near the middle of a slot of this many bits.
 const SLOT_BITS: u32 = 37;
 /// The most that one allocation holds.
@@ -39,12 +41,18 @@ pub struct Memory {
     pub depths: HashMap<u64, Depth>,
     /// The surface objects, by handle.
     pub surfaces: HashMap<u64, Surface>,
+    pub(crate) heap: Heap,
     slots_used: u64,
     allocations_made: u64,
 }
 
-fn slot_base(slot: u64) -> u64 {
+pub(super) fn slot_base(slot: u64) -> u64 {
     (slot << SLOT_BITS) + LARGEST - (1 << 32) + LOW_HALF_OF_ADDRESSES
+}
+
+/// What an address has in common with all the others in or near its device allocation.
+pub fn slot_of(address: u64) -> u64 {
+    address >> SLOT_BITS
 }
 
 impl Memory {
@@ -136,7 +144,7 @@ impl Memory {
 
     fn free_slot(&mut self) -> u64 {
         loop {
-            let base = slot_base(FIRST_SLOT + self.slots_used % (LAST_SLOT - FIRST_SLOT));
+            let base = slot_base(FIRST_SLOT + self.slots_used % (FIRST_HEAP_SLOT - FIRST_SLOT));
             self.slots_used += 1;
             if !self.live.contains_key(&base) {
                 return base;
@@ -149,7 +157,22 @@ impl Memory {
         self.live.remove(&base)
     }
 
-    /// The allocations, by address.
+    /// Gives the host back the memory that kernels have freed. Until then, some of it is kept.
+    pub fn reclaim_heap(&mut self) {
+        self.heap.reclaim();
+    }
+
+    /// Frees all that the kernels of a context have allocated.
+    pub fn close_heap(&mut self, context: u64) {
+        self.heap.close(context);
+    }
+
+    /// Whether a kernel of that context has called `malloc`.
+    pub fn has_heap(&self, context: u64) -> bool {
+        self.heap.is_used_by(context)
+    }
+
+    /// The allocations, by address. Those that kernels made are not among them, nor found below.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Allocation>> {
         self.live.values()
     }
@@ -165,7 +188,10 @@ impl Memory {
 
     /// The allocation that `address` is in, or has strayed from.
     pub(crate) fn nearest(&self, address: u64) -> Stray<'_> {
-        let slot = address >> SLOT_BITS;
+        if let Some(found) = self.heap.near(address) {
+            return found.map_or(Stray::Freed, |allocation| Stray::Near(allocation));
+        }
+        let slot = slot_of(address);
         if slot >= FIRST_SLOT {
             return match self.live.get(&slot_base(slot)) {
                 Some(allocation) => Stray::Near(allocation),

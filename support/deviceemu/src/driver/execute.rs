@@ -12,7 +12,7 @@ use deviceemu_core::finding::{
     Failure, Finding, HostMistake, Kind, Location, Region, Severity, StreamWork,
 };
 use deviceemu_core::memory::{Owner, Rows};
-use deviceemu_core::{Footprint, Options, Outcome};
+use deviceemu_core::{Children, Footprint, Launch, Options, Outcome};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -122,7 +122,8 @@ impl Driver {
     /// Runs it, and reports what was found. If it `may_race`, this returns what it touched.
     fn run_launch(&mut self, call: &Arc<KernelCall>, may_race: bool) -> Vec<Footprint> {
         let (launch, owner) = (&call.launch, call.owner);
-        let mut outcome = self.execute(call, may_race);
+        let (outcome, children) = self.execute(launch, owner, may_race);
+        let mut outcome = children.run(outcome, &mut |child| self.execute(child, owner, may_race));
         self.note_launch(call);
         self.results.launched(&outcome, owner);
         self.keep_output(call, &mut outcome);
@@ -146,9 +147,8 @@ impl Driver {
         outcome.footprints
     }
 
-    /// Hands a launch to the core.
-    fn execute(&mut self, call: &KernelCall, may_race: bool) -> Outcome {
-        let (launch, owner) = (&call.launch, call.owner);
+    /// Hands one grid to the core.
+    fn execute(&mut self, launch: &Launch, owner: Owner, may_race: bool) -> (Outcome, Children) {
         let context = &self.objects.contexts[&owner.context];
         let devices: Vec<usize> = context
             .peers
@@ -157,7 +157,7 @@ impl Driver {
             .chain([owner.device])
             .collect();
         let pools = &self.devices[owner.device].open_pools;
-        self.reporter.launch(launch, |counts, tracer| {
+        let ran = self.reporter.launch(launch, |counts, tracer| {
             let mut options = Options::default();
             options.checks = self.settings.checks != Checks::Off;
             options.nans = self.settings.nans;
@@ -170,10 +170,15 @@ impl Driver {
             options.most_output = options
                 .most_output
                 .max(context.limit(Limit::Printf) as usize);
+            options.owner = owner;
+            options.heap_bytes = context.limit(Limit::Heap);
+            options.pending_launches = context.limit(Limit::PendingLaunches);
             options.profile = counts;
             options.tracer = tracer;
-            launch.run_on_cores(&self.memory, options, self.settings.cores, on_threads)
-        })
+            launch.run_parent(&self.memory, options, self.settings.cores, on_threads)
+        });
+        self.memory.reclaim_heap();
+        ran
     }
 
     /// Remembers it as the last launch, and the last for each allocation that it was given.

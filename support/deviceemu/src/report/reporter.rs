@@ -7,7 +7,7 @@ use super::{json, listing};
 use crate::settings::Settings;
 use deviceemu_core::finding::{Finding, Identity, Severity};
 use deviceemu_core::profile::{Event, Tracer};
-use deviceemu_core::{Launch, Outcome};
+use deviceemu_core::{Children, Launch, Outcome};
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -85,8 +85,8 @@ impl Reporter {
     pub fn launch(
         &mut self,
         launch: &Launch,
-        run: impl FnOnce(bool, Option<&Tracer>) -> Outcome,
-    ) -> Outcome {
+        run: impl FnOnce(bool, Option<&Tracer>) -> (Outcome, Children),
+    ) -> (Outcome, Children) {
         let listeners = listeners();
         let counts = self.lists || self.profiles.is_some() || !listeners.is_empty();
         let kept = listeners
@@ -109,7 +109,7 @@ impl Reporter {
                 .unwrap_or_else(PoisonError::into_inner)
                 .add(event)
         };
-        let outcome = run(counts, traces.then_some(&tracer));
+        let (outcome, children) = run(counts, traces.then_some(&tracer));
         let trace = trace.into_inner().unwrap_or_else(PoisonError::into_inner);
         let (truncated, events) = (trace.is_truncated(), trace.kept.unwrap_or_default());
 
@@ -131,7 +131,7 @@ impl Reporter {
                 truncated: listener.traces && truncated,
             });
         }
-        outcome
+        (outcome, children)
     }
 
     fn log(&mut self, launch: &Launch, outcome: &Outcome, truncated: bool) {

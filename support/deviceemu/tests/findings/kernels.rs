@@ -4,7 +4,8 @@
 //! buffers of `n` integers: `out` holds zeros, `in` random bytes, and nothing has written `fresh`.
 //!
 //! `//~ kind` marks a line at which that kind of finding belongs, and `//~ kind: text` asks for
-//! the text in its message too. A mark belongs to the kernel that ends next.
+//! the text in its message too. A mark belongs to the kernel that ends next, which may
+//! launch a `CHILD`.
 
 use cudarc::driver::{CudaContext, DriverError, LaunchConfig, PushKernelArg};
 use cudarc::nvrtc::Ptx;
@@ -85,7 +86,9 @@ impl Source {
         }
         assert_eq!(
             kernels.len(),
-            self.ptx.matches(".entry ").count() - self.ptx.matches("_fixed(\n").count(),
+            self.ptx.matches(".entry ").count()
+                - self.ptx.matches("_fixed(\n").count()
+                - self.cuda.matches("\nCHILD ").count(),
             "a heading in {} is malformed",
             self.file
         );

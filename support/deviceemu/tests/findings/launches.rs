@@ -1,10 +1,11 @@
-//! Cooperative launches.
+//! Cooperative launches, the heap, and launches from a kernel.
 
 use crate::correct::is_right;
 use crate::kernels::{source, Source};
 use crate::mistakes::is_found;
-use crate::outcome::run;
+use crate::outcome::{logged, run};
 
+const CHILDREN: Source = source!("children");
 const GRIDS: Source = source!("grids");
 
 /// A kernel with a mark must be found out, and any other must be right.
@@ -18,6 +19,27 @@ fn check(source: &Source) {
 #[test]
 fn grid_barriers() {
     check(&GRIDS);
+}
+
+#[test]
+fn the_heap() {
+    check(&source!("heap"));
+}
+
+#[test]
+fn children() {
+    check(&CHILDREN);
+}
+
+#[test]
+fn each_child_has_a_profile_of_its_own() {
+    let program = || drop(CHILDREN.kernel("reverse_in_one_stream").run().unwrap());
+    let profiles = logged("DEVICEEMU_PROFILE_REPORT", "only", &[], program).unwrap();
+    let kernels: Vec<_> = profiles.iter().map(|profile| &profile["kernel"]).collect();
+    assert_eq!(
+        kernels,
+        ["reverse_in_one_stream", "child_copy", "child_reverse"]
+    );
 }
 
 #[test]

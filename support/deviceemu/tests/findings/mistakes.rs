@@ -21,7 +21,11 @@ fn judge(source: &Source, kernel: &Kernel, outcome: &Outcome) -> Result<(), Stri
             finding["kind"] == kind,
             &format!("the kind should be {kind}"),
         )?;
-        require(finding["kernel"] == kernel.name, "the kernel is not named")?;
+        let is_named = |name: &str| name == kernel.name || name.starts_with("child_");
+        require(
+            finding["kernel"].as_str().is_some_and(is_named),
+            "the kernel is not named",
+        )?;
         require(
             finding["file"]
                 .as_str()

@@ -63,11 +63,11 @@ KERNEL sweep(int* out, const int* in, int n, int wraps) {
     out[INDEX] = sum;
 }
 
-__device__ __noinline__ int* make(int n) {
-    return new int[n];  // new
+__device__ __noinline__ void wait() {
+    asm volatile("cp.async.wait_all;");  // copies
 }
 
-KERNEL allocate(int** out, int n) { *out = make(n); }
+KERNEL wait_for_copies() { wait(); }
 
 KERNEL synchronise(unsigned* out) {
     asm("mov.u32 %0, %%clusterid.x;" : "=r"(*out));  // cluster

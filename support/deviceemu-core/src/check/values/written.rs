@@ -52,6 +52,13 @@ impl BlockChecks {
         }
     }
 
+    /// A function of the driver's has written its result, over whatever was there.
+    pub fn answer(&self, warp: u32, frame: usize, bytes: std::ops::Range<usize>) {
+        if let Some(warp) = self.warps.get(warp as usize) {
+            warp.frames[frame][ARGUMENTS].mark(bytes);
+        }
+    }
+
     /// A call or a return copies `len` bytes of arguments, each end at a frame and an offset.
     pub fn pass(&self, warp: u32, from: (usize, usize), to: (usize, usize), len: usize) {
         if let Some(warp) = self.warps.get(warp as usize) {

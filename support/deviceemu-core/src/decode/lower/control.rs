@@ -3,6 +3,7 @@
 use super::builder::Lowering;
 use crate::arith::{Formula, Modifiers};
 use crate::decode::resolve::Arg;
+use crate::decode::supplied::{service, Service, PER_THREAD};
 use crate::decode::symbols::Symbol;
 use crate::decode::{
     Barrier, Builtin, Call, Callee, Collective, Exchange, Exit, Op, Span, Tally, ARGUMENTS,
@@ -49,25 +50,27 @@ impl Lowering<'_, '_> {
             [Arg::List(arguments), ..] => self.spans(arguments)?,
             _ => Vec::new(),
         };
-        let callee = match (callee, arguments.len()) {
-            (Arg::Unknown(name @ "vprintf"), 2) | (Arg::Unknown(name @ "__assertfail"), 5) => {
-                let (site, is_assert, result) = (
-                    self.line().site,
-                    *name != "vprintf",
-                    results.first().copied(),
-                );
+        let callee = match *callee {
+            Arg::Unknown(name) => {
+                let Some(service) = service(name, arguments.len()) else {
+                    return self.unusable(callee);
+                };
                 self.push(Op::Builtin(Box::new(Builtin {
-                    site,
-                    is_assert,
+                    site: self.line().site,
+                    service,
+                    has_own_stream: name.ends_with(PER_THREAD),
                     arguments,
-                    result,
+                    result: results.first().copied(),
                 })));
-                if is_assert {
-                    self.end(|_| Exit::Finish);
+                match service {
+                    Service::Print => {}
+                    Service::Assert => self.end(|_| Exit::Finish),
+                    // To free memory, or to have a child write it, is as good as to write it.
+                    _ => (self.function.uses_heap, self.function.written_through) = (true, None),
                 }
                 return Ok(());
             }
-            (&Arg::Symbol(Symbol::Function(index), 0), _) => Callee::Direct(index),
+            Arg::Symbol(Symbol::Function(index), 0) => Callee::Direct(index),
             _ => Callee::Pointer(self.source(callee, Type::U64)?),
         };
         self.end(|next| {

@@ -1,6 +1,6 @@
 //! The words for an access that could not be made.
 
-use super::message::{access_label, in_bytes, Message};
+use super::message::{access_label, in_bytes, line_of, Message};
 use crate::decode::Place;
 use crate::finding::clue::Clue;
 use crate::finding::facts::{Access, Location, Region};
@@ -103,13 +103,30 @@ fn bad_pointer(
     fault: &AddressFault,
     clue: Option<&Clue>,
 ) -> (String, Option<String>) {
+    let plain = format!("at address {address:#x}");
+    if let Some(Clue::HeapFull { limit }) = clue {
+        let note = format!("{plain}; `malloc` or `new` has returned null, since the heap's {limit} bytes had no room");
+        let help = "test the pointer, and free what is no longer needed; for a larger heap, set \
+                    `cudaLimitMallocHeapSize` (`CU_LIMIT_MALLOC_HEAP_SIZE`) before the first launch";
+        return (note, Some(help.into()));
+    }
+    if let Some(Clue::FreedByKernel { at }) = clue {
+        let when = at.as_ref().map_or("by an earlier launch".into(), |at| {
+            format!("at {}", line_of(at))
+        });
+        let help = "call `free` or `delete` only after the last use, by any thread or child kernel";
+        return (
+            format!("{plain}, which was freed {when}"),
+            Some(help.into()),
+        );
+    }
     let Some(&Clue::Argument {
         argument,
         value,
         misplaced,
     }) = clue
     else {
-        return (format!("at address {address:#x}"), None);
+        return (plain, None);
     };
     let order = "pass the arguments in the order of the kernel's parameters";
     let advice = match misplaced {
@@ -120,9 +137,7 @@ fn bad_pointer(
             format!("argument {argument} should be a device pointer, and is the number {value}: {order}")
         }),
     };
-    let note = format!(
-        "at address {address:#x}, through the kernel's argument {argument}, which is {value:#x}"
-    );
+    let note = format!("{plain}, through the kernel's argument {argument}, which is {value:#x}");
     (note, advice)
 }
 

@@ -48,6 +48,7 @@ impl Finding {
             Mistake::DifferentBarriers { at, other } => divergence::different_barriers(at, other),
             Mistake::SkippedBarrier { at, branch } => divergence::skipped_barrier(at, branch),
             Mistake::WarpMask { at, mask, arrived, fault } => divergence::warp_mask(at, *mask, *arrived, fault),
+            Mistake::BadFree { at, address, was_freed } => storage::bad_free(at, *address, *was_freed),
             Mistake::Launch(mistake) => launches::message(mistake),
             Mistake::Race(race) => races::race(race),
             Mistake::Host(mistake) => host::message(mistake),

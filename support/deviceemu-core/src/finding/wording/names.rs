@@ -59,6 +59,7 @@ fn allocation_name(origin: &Origin, number: u64) -> String {
         Origin::Pinned { .. } | Origin::Registered => format!("pinned allocation {number}"),
         Origin::Managed => format!("managed allocation {number}"),
         Origin::Variable { name, .. } => format!("the variable `{name}`"),
+        Origin::Heap => "memory from `malloc` or `new`".into(),
         Origin::Pageable => "host memory".into(),
         Origin::Parameters => "the kernel's parameters".into(),
     }
@@ -81,6 +82,11 @@ impl Region {
                 argument: Some(number),
                 ..
             } => format!("argument {number}"),
+            Self::Global {
+                origin: Origin::Heap,
+                number,
+                ..
+            } => format!("malloc {number}"),
             Self::Global { number, .. } => format!("allocation {number}"),
             Self::DynamicShared { .. } => "dynamic shared".into(),
             Self::Local { .. } => "local".into(),

@@ -1,6 +1,6 @@
 //! The words for a data race between threads.
 
-use super::message::{access_label, is_shared, Message};
+use super::message::{access_label, is_shared, label, Message};
 use crate::access::AccessKind;
 use crate::finding::race::{Distance, Race, RacePattern};
 
@@ -12,7 +12,10 @@ pub fn race(race: &Race) -> Message {
     };
     Message::new(
         format!("a data race in {space} memory"),
-        access_label(&race.access, "it"),
+        match race.pattern {
+            RacePattern::Freed => label(&race.access.at, "frees it"),
+            _ => access_label(&race.access, "it"),
+        },
         help(race),
     )
     .and(access_label(&race.earlier, "it"))
@@ -28,6 +31,8 @@ fn help(race: &Race) -> String {
             "`__ldg`, a `const __restrict__` pointer and a texture read through a cache that does \
              not see this kernel's writes, even after a barrier: use a plain load, or a second buffer"
         }
+        Freed if apart => "another block may still be using it: free it in a later launch",
+        Freed => "other threads may still be using it: put `__syncthreads()` before freeing it",
         BlockScope => {
             "an atomic for one block, such as `atomicAdd_block`, is not atomic between blocks: \
              use the device's, such as `atomicAdd`"

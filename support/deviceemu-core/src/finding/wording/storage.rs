@@ -33,3 +33,14 @@ pub fn shared_alias(read: &NamedAt, write: &NamedAt) -> Message {
     ))
     .note("every `extern __shared__` array starts at the same address")
 }
+
+pub fn bad_free(at: &ThreadAt, address: u64, was_freed: bool) -> Message {
+    let (title, help) = match was_freed {
+        true => ("memory is freed twice", "let just one thread free it, once"),
+        false => (
+            "freeing a pointer that `malloc` or `new` did not give",
+            "pass the very pointer that a kernel was given; only the host can free what the host allocated",
+        ),
+    };
+    Message::new(title, label(at, format!("frees {address:#x}")), help)
+}

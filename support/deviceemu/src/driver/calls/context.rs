@@ -207,6 +207,7 @@ impl Session {
             .map(|allocation| allocation.base)
             .collect();
         owned.into_iter().for_each(|base| self.release(base));
+        self.memory.close_heap(context);
         self.queue.order.remove_context(context);
         let objects = &mut self.objects;
         objects.contexts.remove(&context);

@@ -1,10 +1,10 @@
-//! A context's limits. The sizes of the stack and of `printf`'s buffer matter to a launch, and the
-//! others are only remembered.
+//! A context's limits. Those of the stack, the heap, `printf`'s buffer and pending launches matter
+//! to a launch, and the others are only remembered.
 
 use crate::driver::objects::Limit;
 use crate::driver::state::{Driver, Session};
 use crate::ffi::{Result, Status};
-use deviceemu_core::limits::SHARED_BYTES;
+use deviceemu_core::limits::{DEFAULT_HEAP_BYTES, DEFAULT_PENDING_LAUNCHES, SHARED_BYTES};
 
 const SETTABLE: [Limit; 7] = [
     Limit::Stack,
@@ -15,7 +15,15 @@ const SETTABLE: [Limit; 7] = [
     Limit::FetchGranularity,
     Limit::PersistingCache,
 ];
-pub const DEFAULT_LIMITS: [u64; 7] = [1024, 8650752, 8 << 20, 2, 2048, 64, 0];
+pub const DEFAULT_LIMITS: [u64; 7] = [
+    1024,
+    8650752,
+    DEFAULT_HEAP_BYTES,
+    2,
+    DEFAULT_PENDING_LAUNCHES,
+    64,
+    0,
+];
 
 // The rest of `CUlimit`.
 const SHARED_SIZE: u32 = 7;
@@ -66,6 +74,11 @@ impl Session {
         match limit {
             Limit::Stack => self.synchronize_context(context)?,
             _ => self.finish_context(context),
+        }
+        if limit == Limit::Heap && self.memory.has_heap(context) {
+            let reason =
+                "the size of the heap must be set before any kernel calls `malloc` or `new`";
+            return Err(Status::InvalidValue.because(reason));
         }
         let context = self.context_mut()?;
         if limit == Limit::Printf && context.has_printed {
