@@ -24,15 +24,26 @@ pub fn reference(data: &[u32]) -> Vec<u32> {
 
 /// Loads the parent kernel, linked with the library at `runtime`.
 pub fn load(ctx: &Arc<CudaContext>, runtime: &Path) -> Result<CudaFunction> {
-    link(ctx, runtime).with_context(|| format!("cannot link with {}", runtime.display()))
+    link(ctx, Some(runtime)).with_context(|| format!("cannot link with {}", runtime.display()))
+}
+
+/// Loads the parent kernel, linked with the toolkit's library if there is one. A driver that
+/// supplies those functions itself, as the emulator does, can do without.
+pub fn find_and_load(ctx: &Arc<CudaContext>) -> Result<CudaFunction> {
+    match find_runtime() {
+        Ok(runtime) => load(ctx, &runtime),
+        Err(missing) => link(ctx, None).map_err(|_| missing),
+    }
 }
 
 // ANCHOR: link
-fn link(ctx: &Arc<CudaContext>, runtime: &Path) -> Result<CudaFunction> {
+fn link(ctx: &Arc<CudaContext>, runtime: Option<&Path>) -> Result<CudaFunction> {
     let ptx = CString::new(book_kernels::CHILD_LAUNCH)?;
     let mut linker = Linker::new(ctx)?;
     linker.add(CU_JIT_INPUT_PTX, c"kernels", ptx.into_bytes_with_nul())?;
-    linker.add(CU_JIT_INPUT_LIBRARY, c"cudadevrt", fs::read(runtime)?)?;
+    if let Some(runtime) = runtime {
+        linker.add(CU_JIT_INPUT_LIBRARY, c"cudadevrt", fs::read(runtime)?)?;
+    }
     let module = ctx.load_module(Ptx::from_binary(linker.finish()?))?;
     Ok(module.load_function("parent")?)
 }
@@ -67,12 +78,8 @@ pub fn double(
 
 /// Doubles random data, and checks and reports that, or says why it cannot be done here.
 pub fn lesson(name: &str, settings: &Settings, device: &Device, report: &mut Report) -> Result<()> {
-    if device.emulated {
-        let reason = "the emulator cannot link libcudadevrt.a, which is machine code";
-        return report.not_run(name, reason);
-    }
     // A toolkit that is newer than the driver is found, but does not link.
-    let parent = match find_runtime().and_then(|runtime| load(&device.ctx, &runtime)) {
+    let parent = match find_and_load(&device.ctx) {
         Ok(parent) => parent,
         Err(why) => return report.not_run(name, book_lab::describe(&why)),
     };

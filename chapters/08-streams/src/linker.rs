@@ -60,7 +60,7 @@ impl Linker {
         Ok(())
     }
 
-    /// The machine code for the context's device.
+    /// The linked code, ready to load on the context's device.
     pub fn finish(self) -> Result<Vec<u8>> {
         let (mut code, mut len) = (null_mut(), 0);
         // SAFETY: the linker owns `len` bytes at `code`, which are copied before it is dropped.

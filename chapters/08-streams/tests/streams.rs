@@ -199,18 +199,18 @@ fn a_timeline_is_drawn_to_scale() {
 #[test]
 fn the_child_doubles_or_is_listed_as_not_run() {
     let report = PROGRAM.json(&["--size", "1000", "--copies", "1"]);
-    let Some(runtime) = child::find_runtime().ok().filter(|_| !device().emulated) else {
+    if !device().emulated && child::find_runtime().is_err() {
         assert!(
-            device().emulated || std::env::var("BOOK_WITHOUT_CUDADEVRT").as_deref() == Ok("1"),
+            std::env::var("BOOK_WITHOUT_CUDADEVRT").as_deref() == Ok("1"),
             "`child` cannot be tested without libcudadevrt.a: set CUDA_HOME to a CUDA toolkit, \
              or waive it with BOOK_WITHOUT_CUDADEVRT=1"
         );
         assert_eq!(report["not_run"][0]["variant"], "child");
         return PROGRAM.refuses(&["--variant", "child"], "libcudadevrt.a");
-    };
+    }
     assert!(testing::variants(&report).contains(&"child"), "{report}");
     let stream = device().ctx.default_stream();
-    let parent = child::load(&device().ctx, &runtime).unwrap();
+    let parent = child::find_and_load(&device().ctx).unwrap();
     for block in BLOCKS {
         for size in testing::sizes(block) {
             let mut data = random::words(8, size + 1);
@@ -224,13 +224,17 @@ fn the_child_doubles_or_is_listed_as_not_run() {
 }
 
 #[test]
-fn without_a_toolkit_the_child_is_a_clear_error() {
+fn without_a_toolkit_the_child_is_emulated_or_is_a_clear_error() {
     let mut command = PROGRAM.command(&["--variant", "child"]);
     let output = command.env("CUDA_HOME", "no-toolkit").output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
-    let reason = device().default_size("is not under no-toolkit", "the emulator cannot link");
-    assert_eq!(output.status.code(), Some(1));
-    assert!(message.contains(reason), "{message}");
+    if device().emulated {
+        assert!(output.status.success(), "{message}");
+        assert!(String::from_utf8_lossy(&output.stdout).contains("verified"));
+    } else {
+        assert_eq!(output.status.code(), Some(1));
+        assert!(message.contains("is not under no-toolkit"), "{message}");
+    }
 }
 
 #[test]
