@@ -34,5 +34,6 @@ fn main() {
         rustc.status().is_ok_and(|status| status.success()),
         "could not compile shim/stand_in.rs"
     );
+    println!("cargo:shim={}/shim", variable("CARGO_MANIFEST_DIR"));
     println!("cargo:rustc-env=DEVICEEMU_STAND_IN={}", output.display());
 }

@@ -7,7 +7,6 @@ mod bench;
 mod book;
 mod cli;
 mod dist;
-mod emulate;
 mod exercise;
 mod kernels;
 mod mdbook;
@@ -19,20 +18,24 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use book_repo::Repo;
+use book_repo::{driver, Repo};
 use clap::Command;
+use deviceemu_commands::{emulate, nvcc, run};
 
 fn main() -> ExitCode {
-    run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
+    nvcc::stand_in()
+        .unwrap_or_else(start)
+        .unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        })
 }
 
-fn commands() -> [Command; 9] {
+fn commands() -> [Command; 10] {
     [
         exercise::command(),
         deviceemu_new::command(),
+        run::command(),
         test_all::command(),
         setup::command(),
         kernels::command(),
@@ -43,15 +46,17 @@ fn commands() -> [Command; 9] {
     ]
 }
 
-fn run() -> Result<ExitCode> {
+fn start() -> Result<ExitCode> {
     let Some((command, args)) = cli::parse(commands(), env::args_os().collect())? else {
         return Ok(ExitCode::SUCCESS);
     };
     let (repo, args) = (&checkout(), &args);
+    let toolkit = &|| driver::toolkit(repo);
     match command.as_str() {
         "exercise" => return exercise::run(repo, args),
-        "emulate" => return emulate::run(repo, args),
         "new" => deviceemu_new::run(args, Some(repo.root()))?,
+        "run" => return run::run(&Vec::from_iter(env::args_os().skip(2)), toolkit),
+        "emulate" => return emulate::run(args, toolkit),
         "test-all" => test_all::run(repo, args)?,
         "setup" => setup::run(repo, args)?,
         "kernels" => kernels::run(repo, args)?,

@@ -180,10 +180,10 @@ fn a_skipped_step_is_named_and_fails_only_in_ci() {
 #[cfg(target_os = "linux")]
 fn emulate_gives_a_command_the_driver_and_keeps_its_folder_and_exit_code() {
     let sandbox = declaring("");
-    let manifest = "[workspace]\n[package]\nname = 'deviceemu'\nedition = '2021'\n\
-                    [[example]]\nname = 'cuda'\ncrate-type = ['cdylib']";
+    let manifest = "[workspace]\n[package]\nname = 'deviceemu-runtime'\nedition = '2021'\n\
+                    [lib]\ncrate-type = ['cdylib']";
     sandbox.write("Cargo.toml", manifest);
-    sandbox.write("examples/cuda.rs", "");
+    sandbox.write("src/lib.rs", "");
     for pip in ["python3", "python", "py", "uv"] {
         sandbox.script(&format!("mocks/{pip}"), "exit 1");
     }

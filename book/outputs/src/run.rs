@@ -59,7 +59,10 @@ fn shell(repo: &Repo, run: &Run, folder: &Path, bin: &Path) -> Result<Command> {
         sh.env_clear();
     }
     if needs_driver(run) {
-        sh.env(driver::LOADER_PATH, driver::folder(repo)?);
+        sh.env(
+            deviceemu_commands::LOADER_PATH,
+            driver::toolkit(repo)?.libraries(),
+        );
     }
     let inherited = env::var_os("PATH").unwrap_or_default();
     let scripts = repo.path(CARGO_STAND_IN).with_file_name("");

@@ -81,7 +81,7 @@ mod api;
 pub use access::AccessKind;
 pub use api::{Argument, Children, Error, Kernel, Launch, Linker, Module, ShapeError};
 pub use check::{awaited, downloaded, left_in, Footprint, Ranges, Snapshot, Usage};
-pub use decode::{Place, Source, SourceFile, SourceLine};
+pub use decode::{header_name, Place, Source, SourceFile, SourceLine};
 pub use exec::{Options, Outcome};
 pub use lanes::{Mask, LANES};
 pub use memory::{Allocation, Memory};

@@ -1,6 +1,5 @@
-//! A C function for each call in `calls.rs`, which jumps to the emulator's own.
-
-#![allow(non_snake_case)]
+// A C function for each call in `calls.rs`, which jumps to the emulator's own. The stand-in has
+// these, and so has the library that `deviceemu-runtime` builds.
 
 // To C, each of these is a pointer.
 type Out<T> = *mut T;

@@ -3,6 +3,7 @@
 // Without the standard library it is a few kilobytes. Other systems' linkers want their runtime.
 #![cfg_attr(target_os = "linux", no_std)]
 
+#[allow(non_snake_case)]
 mod exports;
 
 static mut ENTRY_POINT: fn(usize) -> *const () = |_| core::ptr::null();

@@ -5,6 +5,7 @@
 use crate::driver::calls::{capture, context, device, graph::listed, node::Given};
 use crate::driver::{current, init, Session};
 use crate::ffi::{self, *};
+use crate::frontend;
 use crate::report::say;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
@@ -30,10 +31,12 @@ fn guard(name: &str, call: &mut dyn FnMut() -> Result) -> u32 {
         return 0;
     };
     if let Some(reason) = refusal.reason {
-        say(&format!(
-            "deviceemu: {}: {reason}\n",
-            name.split('_').next().unwrap_or(name)
-        ));
+        let call = frontend::attached().and_then(|frontend| frontend.call());
+        let call = call.as_deref().or(name.split('_').next());
+        say(&format!("deviceemu: {}: {reason}\n", call.unwrap_or(name)));
+        if matches!(refusal.status, Status::NotSupported | Status::Unknown) {
+            frontend::fail();
+        }
     }
     refusal.status as u32
 }
@@ -146,5 +149,8 @@ fn proc_address(
 fn export_table(id: In<[u8; 16]>) -> Result {
     const NVRTC: u128 = 0xda9151d3_3ae6_cc41_a5c0_4f26d533e328;
     Status::NotSupported.unless(id.get()? != NVRTC.to_be_bytes())?;
-    Err(Status::NotSupported.because("the emulator does not support this call"))
+    Err(Status::NotSupported.because(
+        "the emulator does not support this call, which NVIDIA's runtime and binary libraries make: \
+         build the program again under `run` or `emulate`, without cuBLAS and its kind",
+    ))
 }

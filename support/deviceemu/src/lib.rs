@@ -28,6 +28,7 @@
 // The layers, lowest first. Each imports only those before it.
 mod ffi;
 
+mod frontend;
 mod visible;
 
 mod settings;
@@ -48,6 +49,12 @@ pub use install::install;
 pub use report::{Recorded, RecordedLaunch, Recording};
 pub use settings::{chosen_checks, keep_devices_visible, set_checks, set_profile, Checks};
 
-/// For this package's own `libcuda.so`; no part of its interface.
+/// For the libraries that are made of this package; no part of its interface.
 #[doc(hidden)]
-pub use entry::entry_point;
+pub mod inside {
+    pub use crate::driver::for_frontend::*;
+    pub use crate::entry::entry_point;
+    pub use crate::ffi::*;
+    pub use crate::frontend::{attach, fail, has_failed, Frontend};
+    pub use crate::report::say;
+}

@@ -6,15 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{ensure, Context, Result};
 
-/// Takes out the variables by which `cargo run` describes xtask, which would mislead a child.
-pub fn forget_this_package(command: &mut Command) {
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            command.env_remove(name);
-        }
-    }
-}
+pub use deviceemu_commands::forget_this_package;
 
 /// Runs a command in view, and fails if it does.
 pub fn run(command: &mut Command) -> Result<()> {

@@ -36,6 +36,7 @@ pub use program::*;
 pub use site::{Place, ReadSource, Site, Sites, Source, SourceFile, SourceLine};
 pub use supplied::{is_supplied, RuntimeCall, Service};
 pub use symbols::{display_name, initial_bytes, Addresses};
+pub use toolkit::header_name;
 pub use watch::{Computation, Watch, Watches, MAKES_FLOATS};
 
 use crate::limits::STATIC_SHARED_BYTES;

@@ -39,10 +39,12 @@ pub struct Source {
 }
 
 /// Where an instruction is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Place {
     /// Known if the kernel was compiled with `-lineinfo`.
     pub source: Option<Source>,
+    /// Its line in a library's header, such as CUB's, if it comes from one.
+    pub header: Option<Source>,
     /// Its line of the PTX, from 1.
     pub ptx_line: u32,
     /// What that line says.
@@ -111,6 +113,20 @@ fn link_inlined(function: &mut [Position]) {
     }
 }
 
+/// nvcc writes each byte of a path that is not ASCII as a backslash and three octal digits.
+fn unescaped(path: &str) -> String {
+    let mut pieces = path.split('\\');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        match piece.get(..3).map(|digits| u8::from_str_radix(digits, 8)) {
+            Some(Ok(byte @ 0x80..)) => bytes.extend([&[byte], &piece.as_bytes()[3..]].concat()),
+            _ => bytes.extend([b"\\", piece.as_bytes()].concat()),
+        }
+    }
+    // A Windows folder may be named with digits.
+    String::from_utf8(bytes).unwrap_or_else(|_| path.into())
+}
+
 impl Sites {
     /// A site fits in this many bits.
     pub const BITS: u32 = 22;
@@ -118,6 +134,7 @@ impl Sites {
     pub fn new(module: &ptx::Module, read_source: &ReadSource) -> Self {
         let (mut files, mut headers) = (HashMap::new(), HashMap::new());
         for (&number, &path) in &module.files {
+            let path = &*unescaped(path);
             let (known, path, text) = match header_name(path) {
                 Some(name) => (&mut headers, name.into(), None),
                 None => (&mut files, path.into(), read_source(path).map(Arc::from)),
@@ -163,10 +180,13 @@ impl Sites {
     /// A reader's `__shfl_sync` has only `sm_30_intrinsics.hpp`, or NVRTC's built-in header. One in
     /// `cg::reduce` goes on to `cooperative_groups/details/reduce.h`. A reader's `a[i]` has none.
     pub fn toolkit_headers(&self, site: Site) -> impl Iterator<Item = &str> {
+        self.toolkit_lines(site).map(|source| &*source.file.path)
+    }
+
+    fn toolkit_lines(&self, site: Site) -> impl Iterator<Item = &Source> {
         let innermost = self.sites[site as usize].1;
         std::iter::successors(innermost, |&index| self.positions[index].inlined_at)
             .map_while(|index| self.positions[index].in_toolkit.as_ref())
-            .map(|source| &*source.file.path)
     }
 
     /// Whether the module says where its instructions came from.
@@ -278,6 +298,10 @@ impl Sites {
         let position = location.map(|index| &self.positions[index]);
         Place {
             source: position.and_then(|at| at.own.clone().or_else(|| at.in_toolkit.clone())),
+            header: (self
+                .toolkit_lines(site)
+                .find(|line| is_library(&line.file.path)))
+            .cloned(),
             ptx_line,
             ptx_text,
         }

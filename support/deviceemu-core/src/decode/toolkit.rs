@@ -46,6 +46,7 @@ const FOLDERS: &[&str] = &[
     "*/targets/*-linux/include",
     "*/NVIDIA GPU Computing Toolkit/CUDA/v*/include",
     "*-packages/nvidia/*/include",
+    "*/nvidia/cu1*/include",
 ];
 
 /// The name of the header at `path`, such as `cub/warp/warp_scan.cuh`, if it is the toolkit's.

@@ -103,6 +103,7 @@ impl Findings {
             kernel: Some(kernel.into()),
             mistake: found.example,
             count: found.count,
+            host_line: None,
         };
         by_line.into_values().map(finding).collect()
     }

@@ -1,6 +1,6 @@
 //! The mistakes of the host's code. Only a driver has streams and copies, so it finds these.
 
-use super::facts::Location;
+use super::facts::{Location, Region};
 use super::kind::Kind;
 use crate::access::AccessKind;
 use crate::decode::Place;
@@ -45,6 +45,10 @@ pub enum HostMistake {
     },
     /// A download of bytes that nothing wrote.
     UnwrittenOutput(UnwrittenOutput),
+    /// The host's own code read or wrote device memory: this `region`, if it can be told which.
+    DevicePointer { region: Option<Region> },
+    /// A launch of the `kernel` failed with this `error`, and the program never asked.
+    UncheckedLaunch { kernel: Arc<str>, error: String },
 }
 
 impl HostMistake {
@@ -52,7 +56,8 @@ impl HostMistake {
         match self {
             Self::StreamRace { .. } => Kind::StreamRace,
             Self::HostRace { .. } => Kind::HostRace,
-            Self::MissingArgument { .. } => Kind::BadPointer,
+            Self::MissingArgument { .. } | Self::DevicePointer { .. } => Kind::BadPointer,
+            Self::UncheckedLaunch { .. } => Kind::UncheckedLaunch,
             Self::UnfinishedWork { .. } => Kind::UnfinishedWork,
             Self::LostOutput { .. } => Kind::LostOutput,
             Self::UnwrittenOutput(_) => Kind::UnwrittenOutput,
@@ -83,6 +88,7 @@ impl HostMistake {
         let work = match self {
             Self::StreamRace { access, .. } | Self::HostRace { access, .. } => &access.work,
             Self::UnfinishedWork { work, .. } => work,
+            Self::UncheckedLaunch { kernel, .. } => return Some(kernel),
             _ => return Some(&self.kernel_at()?.name),
         };
         match work {

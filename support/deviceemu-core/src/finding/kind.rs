@@ -41,6 +41,8 @@ pub enum Kind {
     HostRace,
     /// A launch that cannot do what its kernel asks. It is an error, though it comes last.
     BadLaunch,
+    /// A launch that failed, in a program that never asked.
+    UncheckedLaunch,
 }
 
 impl Kind {
@@ -65,6 +67,7 @@ impl Kind {
             Self::LostOutput => "lost-output",
             Self::HostRace => "host-race",
             Self::BadLaunch => "bad-launch",
+            Self::UncheckedLaunch => "unchecked-launch",
         }
     }
 

@@ -7,7 +7,7 @@ use super::kind::Kind;
 use super::launch::LaunchMistake;
 use super::race::Race;
 use super::value::BadValue;
-use crate::decode::Place;
+use crate::decode::{Place, Source};
 use crate::lanes::Mask;
 use crate::ptx;
 use std::ops::RangeInclusive;
@@ -22,6 +22,8 @@ pub struct Finding {
     pub mistake: Mistake,
     /// How many occurrences there were.
     pub count: u64,
+    /// The line of the host's code that made the mistake, or that called the library which did.
+    pub host_line: Option<Source>,
 }
 
 /// The facts of one mistake. `at` is always the thread that made it, and the instruction.
@@ -259,6 +261,7 @@ impl From<HostMistake> for Finding {
             kernel: mistake.kernel_name().cloned(),
             mistake: Mistake::Host(mistake),
             count: 1,
+            host_line: None,
         }
     }
 }

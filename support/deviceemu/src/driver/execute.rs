@@ -5,6 +5,7 @@ use super::objects::Limit;
 use super::state::Driver;
 use super::work::{is_download, KernelCall, Work};
 use crate::ffi::Status;
+use crate::frontend;
 use crate::report::say;
 use crate::settings::Checks;
 use crate::streams::{Epoch, Queued, Ticket};
@@ -12,7 +13,7 @@ use deviceemu_core::finding::{
     Failure, Finding, HostMistake, Kind, Location, Region, Severity, StreamWork,
 };
 use deviceemu_core::memory::{Owner, Rows};
-use deviceemu_core::{Children, Footprint, Launch, Options, Outcome};
+use deviceemu_core::{Children, Footprint, Launch, Options, Outcome, Source};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -132,6 +133,9 @@ impl Driver {
                 "deviceemu: kernel `{}`: {failure}\n",
                 launch.kernel().name()
             ));
+            if matches!(failure, Failure::Unsupported(_) | Failure::OutOfMemory) {
+                frontend::fail();
+            }
             self.devices[owner.device]
                 .fault
                 .get_or_insert(match failure {
@@ -212,8 +216,21 @@ impl Driver {
         }
     }
 
+    /// For a finding in a library's kernel, the reader's line that had it launched.
+    fn host_line(&self, finding: &Finding) -> Option<Source> {
+        let is_its = |call: &&Arc<KernelCall>| {
+            finding.kernel.as_deref() == Some(call.launch.kernel().name())
+        };
+        let stack = self.last_launch.as_ref().filter(is_its)?.caller.as_ref()?;
+        frontend::attached()?.own_line(stack)
+    }
+
     /// Reports a finding, and makes it fail the next synchronisation if it should.
     pub(super) fn found(&mut self, finding: &Finding, owner: Owner) {
+        let finding = &Finding {
+            host_line: self.host_line(finding),
+            ..finding.clone()
+        };
         if finding.mistake.kind().severity() == Severity::Error {
             self.results.told();
         }

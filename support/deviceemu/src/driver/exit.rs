@@ -3,7 +3,8 @@
 use super::objects::Unfinished;
 use super::state::{Driver, Session};
 use super::work::{is_download, Work};
-use crate::report::at_exit;
+use crate::frontend;
+use crate::report::{at_exit, say};
 use crate::streams::Epoch;
 use deviceemu_core::finding::{HostMistake, Severity, StreamWork};
 use std::sync::OnceLock;
@@ -59,4 +60,18 @@ fn warn() {
     };
     let finding = HostMistake::UnfinishedWork { work, place }.into();
     driver.reporter.finding(&finding, Severity::Warning);
+    if frontend::attached().is_some() {
+        run_unfinished(&mut driver);
+    }
+}
+
+/// A GPU starts that work too, so its mistakes are real, but nobody collects what it prints.
+fn run_unfinished(driver: &mut Session) {
+    driver.finish_all();
+    if !driver.printed.is_empty() {
+        let lost = String::from_utf8_lossy(&driver.printed);
+        say(&format!(
+            "deviceemu: a GPU loses this output, since nothing waited for it:\n{lost}"
+        ));
+    }
 }

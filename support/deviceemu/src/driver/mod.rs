@@ -23,6 +23,7 @@ mod exit;
 mod run;
 
 pub mod calls;
+pub mod for_frontend;
 
 pub use state::Session;
 

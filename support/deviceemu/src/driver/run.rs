@@ -23,6 +23,18 @@ fn runnable(queued: &Queued<Work>) -> Option<Epoch> {
     (!matches!(queued.work, Work::Host(..))).then_some(queued.ticket.epoch)
 }
 
+/// NVIDIA's driver prints through C's buffer, so what the host has left in that comes first.
+fn flush_c_output() {
+    #[cfg(target_os = "linux")]
+    {
+        extern "C" {
+            static stdout: *mut libc::FILE;
+        }
+        // SAFETY: the C library keeps it valid.
+        unsafe { libc::fflush(stdout) };
+    }
+}
+
 impl Driver {
     /// Adds a node for `task` if the stream is capturing, and says whether it is.
     pub fn capture(&mut self, stream: u64, task: Task) -> bool {
@@ -84,6 +96,7 @@ impl Driver {
             self.found(&finding, owner);
         }
         if !self.printed.is_empty() {
+            flush_c_output();
             // A closed pipe is the program's business, at its own next write.
             let mut stdout = std::io::stdout().lock();
             let _ = stdout

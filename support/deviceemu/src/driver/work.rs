@@ -4,6 +4,7 @@ use crate::ffi::HostFunction;
 use deviceemu_core::finding::{KernelAt, StreamWork};
 use deviceemu_core::memory::{Origin, Owner, Rows};
 use deviceemu_core::{Allocation, Launch};
+use std::backtrace::Backtrace;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -16,6 +17,8 @@ pub struct KernelCall {
     pub owner: Owner,
     /// Its arguments, cut into numbers of at most 8 bytes. Its pointers are among them.
     pub words: Vec<u64>,
+    /// The host's stack at the launch, if the kernel is a library's.
+    pub caller: Option<Backtrace>,
 }
 
 impl KernelCall {

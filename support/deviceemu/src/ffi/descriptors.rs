@@ -76,7 +76,7 @@ impl<T: Into<Pointer>> From<T> for Corner {
 
 /// `CUDA_MEMCPY3D` and `CUDA_MEMCPY3D_PEER`. Every other copy is put into this form.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Copy3D {
     pub from: Corner,
     pub to: Corner,
@@ -181,7 +181,7 @@ pub struct ArrayShape2D {
 
 /// `CUDA_ARRAY3D_DESCRIPTOR`. An array has a size of 0 along an axis that it lacks.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct ArrayShape {
     pub size: [u64; 3],
     pub texel: TexelFormat,
@@ -209,7 +209,7 @@ impl From<ArrayShape> for ArrayShape2D {
 
 /// A `CUarray_format`, and a number of channels.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct TexelFormat {
     pub format: u32,
     pub channels: u32,
@@ -217,7 +217,7 @@ pub struct TexelFormat {
 
 /// `CUDA_RESOURCE_DESC`. Its three kinds overlay each other like this.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Resource {
     pub kind: u32,
     pub address_or_array: u64,
@@ -230,7 +230,7 @@ pub struct Resource {
 
 /// `CUDA_TEXTURE_DESC`.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sampler {
     pub addressing: [u32; 3],
     pub filter: u32,

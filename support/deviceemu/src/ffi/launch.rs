@@ -14,7 +14,7 @@ pub struct LaunchConfig {
     pub sides: [[u32; 3]; 2],
     pub dynamic_shared: u32,
     pub stream: u64,
-    attributes: In<u32>,
+    pub attributes: In<u32>,
     pub count: u32,
 }
 

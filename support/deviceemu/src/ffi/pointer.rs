@@ -1,6 +1,7 @@
 //! The pointers that C callers pass. Values of these types come only from a driver call's
 //! arguments, whose caller vouches that each is null or points to what the call documents; that
-//! is what makes every `unsafe` here sound.
+//! is what makes every `unsafe` here sound. A frontend is such a caller, and makes them from
+//! references that outlive its call.
 
 use super::status::{Result, Status};
 use deviceemu_core::memory::Owner;
@@ -52,6 +53,18 @@ impl<T> Out<T> {
     }
 }
 
+impl<T> From<&mut T> for Out<T> {
+    fn from(place: &mut T) -> Self {
+        Self(place)
+    }
+}
+
+impl<T> From<&mut [T]> for Out<T> {
+    fn from(places: &mut [T]) -> Self {
+        Self(places.as_mut_ptr())
+    }
+}
+
 impl Out<u8> {
     /// Writes as much of `text` as fits in `room` bytes, and a zero. Returns how many that was.
     pub fn put_text(&self, text: &str, room: usize) -> Result<usize> {
@@ -73,7 +86,12 @@ impl<T: Copy> In<T> {
     }
 
     pub fn null() -> Self {
-        Self(std::ptr::null())
+        Self::at(0)
+    }
+
+    /// For a pointer that the caller passed as a number.
+    pub fn at(address: u64) -> Self {
+        Self(address as *const T)
     }
 
     pub fn address(self) -> u64 {
@@ -112,6 +130,12 @@ impl<T: Copy> In<T> {
     }
 }
 
+impl<T> From<&T> for In<T> {
+    fn from(value: &T) -> Self {
+        Self(value)
+    }
+}
+
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct Text(*const c_char);
@@ -123,6 +147,12 @@ impl Text {
         Ok(unsafe { CStr::from_ptr(self.0) }
             .to_string_lossy()
             .into_owned())
+    }
+}
+
+impl From<&CStr> for Text {
+    fn from(text: &CStr) -> Self {
+        Self(text.as_ptr())
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 /// If standard error is closed there is nobody to tell.
 pub fn say(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = io::stderr().write_all(crate::frontend::reword(text).as_bytes());
 }
 
 pub fn show(finding: &Finding, severity: Severity) {

@@ -55,7 +55,7 @@ pub fn finding(finding: &Finding) -> Value {
     let own = json!({
         "kind": finding.mistake.kind().name(),
         "severity": finding.mistake.kind().severity().name(),
-        "help": message.help,
+        "help": crate::frontend::reword(&message.help),
         "kernel": finding.kernel.as_deref().unwrap_or_default(),
         "message": message.title,
         "note": message.note,

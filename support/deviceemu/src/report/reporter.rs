@@ -64,6 +64,9 @@ impl Reporter {
     }
 
     pub fn finding(&mut self, finding: &Finding, severity: Severity) {
+        if severity == Severity::Error {
+            crate::frontend::fail();
+        }
         for listener in listeners() {
             listener.recorded().findings.push(finding.clone());
         }

@@ -109,6 +109,7 @@ fn findings(all: Vec<Held>, download: impl Fn(usize) -> Option<Location>) -> Vec
                 kernel: Some(value.kernel.clone()),
                 mistake,
                 count: held.words,
+                host_line: None,
             }),
         }
     }

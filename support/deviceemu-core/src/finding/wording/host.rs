@@ -50,7 +50,27 @@ pub fn message(mistake: &HostMistake) -> Message {
             _ => format!("the limit is {limit} bytes, and {dropped} were dropped here"),
         }),
         HostMistake::UnwrittenOutput(output) => unwritten_output(output),
+        HostMistake::DevicePointer { region } => Message::new(
+            "the host uses a device pointer",
+            on_host(match region {
+                Some(region) => format!("the host reads or writes {region}"),
+                None => "the host reads or writes device memory".into(),
+            }),
+            "only kernels can follow a pointer from `cudaMalloc`: \
+             copy the data to or from an array on the host with `cudaMemcpy`",
+        ),
+        HostMistake::UncheckedLaunch { error, .. } => Message::new(
+            "a launch failed, and nothing checked it",
+            on_host(format!("the kernel never ran: {error}")),
+            "`<<<…>>>` returns no error, and nor does a later wait: \
+             check `cudaGetLastError()` after each launch",
+        ),
     }
+}
+
+/// A label that has no place in a kernel. It goes to the finding's line of the host's code.
+fn on_host(text: String) -> Label {
+    Label { place: None, text }
 }
 
 fn stream_race(access: &StreamAccess, other: &StreamAccess, location: &Location) -> Message {

@@ -19,6 +19,21 @@ use std::fmt::{self, Display, Formatter};
 impl Finding {
     /// Puts it into words.
     pub fn message(&self) -> Message {
+        let mut message = self.message_in_kernel();
+        let Some(host_line) = &self.host_line else {
+            return message;
+        };
+        for label in std::iter::once(&mut message.label).chain(&mut message.other) {
+            let place = label.place.get_or_insert_default();
+            // A line whose text is known is the reader's own already.
+            if (place.source.as_ref()).is_none_or(|source| source.file.text.is_none()) {
+                place.source = Some(host_line.clone());
+            }
+        }
+        message
+    }
+
+    fn message_in_kernel(&self) -> Message {
         match &self.mistake {
             Mistake::BadAddress { access, size, fault, clue, reach } => addresses::bad_address(access, *size, fault, clue.as_ref(), reach),
             Mistake::BadCall { at, pointer } => Message::new(
@@ -80,7 +95,12 @@ impl Finding {
             .map(|kernel| format!("in kernel `{kernel}`{times}"));
         let [place, _] = self.mistake.places();
         let no_source = place.is_some_and(|place| place.source.is_none());
-        kernel.into_iter().chain(
+        let mut headers: Vec<_> = (self.mistake.places().into_iter())
+            .filter_map(|place| place?.header.as_ref())
+            .map(|header| format!("inside the header {}:{}", header.file.path, header.line))
+            .collect();
+        headers.dedup();
+        headers.into_iter().chain(kernel).chain(
             no_source.then(|| "compile with `-lineinfo` to see the line of the source".into()),
         )
     }

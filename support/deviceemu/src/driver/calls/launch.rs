@@ -3,10 +3,12 @@
 use crate::driver::state::{Driver, Session};
 use crate::driver::work::{KernelCall, Work};
 use crate::ffi::{read_each, In, LaunchConfig, Result, Status};
+use crate::frontend;
 use deviceemu_core::finding::{HostMistake, KernelAt, Severity};
 use deviceemu_core::limits::MULTIPROCESSORS;
 use deviceemu_core::memory::Owner;
 use deviceemu_core::{Argument, Kernel, Launch, Shape};
+use std::backtrace::Backtrace;
 use std::sync::Arc;
 
 // The keys in a launch's `extra`.
@@ -114,6 +116,9 @@ impl Driver {
                 .cooperative(is_cooperative),
             owner,
             words: words.collect(),
+            caller: frontend::attached()
+                .filter(|frontend| frontend.launches_for_library())
+                .map(|_| Backtrace::force_capture()),
         })
     }
 

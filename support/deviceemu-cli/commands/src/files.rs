@@ -1,0 +1,44 @@
+//! Writing files that another process may be using, or writing too.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Makes `path` hold `contents` and be executable, in one step. If it does already, it is left alone.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|held| held == contents) {
+        return Ok(());
+    }
+    in_one_step(path, |draft| {
+        fs::write(draft, contents)?;
+        #[cfg(unix)]
+        fs::set_permissions(draft, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        Ok(())
+    })
+}
+
+/// Makes `path` another name for `target`.
+#[cfg(unix)]
+pub fn link(path: &Path, target: &Path) -> Result<()> {
+    if fs::read_link(path).is_ok_and(|linked| linked == target) {
+        return Ok(());
+    }
+    in_one_step(path, |draft| std::os::unix::fs::symlink(target, draft))
+}
+
+/// Windows lets few users make links, so there it is a copy.
+#[cfg(not(unix))]
+pub fn link(path: &Path, target: &Path) -> Result<()> {
+    replace(path, &fs::read(target)?)
+}
+
+fn in_one_step(path: &Path, make: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+    let folder = path.with_file_name("");
+    let written = fs::create_dir_all(&folder).and_then(|()| {
+        let drafts = tempfile::tempdir_in(&folder)?;
+        let draft = drafts.path().join("draft");
+        make(&draft).and_then(|()| fs::rename(draft, path))
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,17 @@
+//! The commands that run a reader's own program on the emulator.
+//!
+//! Both go through a [`Toolkit`]: a folder that looks like NVIDIA's, but whose libraries are the
+//! emulator, and whose `nvcc` calls the real one with the flags that the emulator needs.
+
+#![warn(missing_docs)]
+
+pub mod emulate;
+mod files;
+pub mod nvcc;
+mod process;
+pub mod run;
+mod toolkit;
+
+pub use files::replace;
+pub use process::forget_this_package;
+pub use toolkit::{Toolkit, LOADER_PATH};
