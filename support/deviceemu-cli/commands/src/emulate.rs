@@ -36,13 +36,14 @@ pub fn run(args: &ArgMatches, toolkit: &dyn Fn() -> Result<Toolkit>) -> Result<E
     };
     let toolkit = toolkit()?;
     // Many programs bring their own PTX, so they need not wait for a network that is down.
-    if let Err(error) = fetch::nvrtc(&toolkit.tools) {
-        eprintln!("warning: going on without NVRTC: {error:#}");
+    let mut libraries = vec![toolkit.libraries()];
+    match fetch::nvrtc(&toolkit.tools) {
+        Ok(_) => libraries.push(nvrtc::library_folder(&toolkit.tools)),
+        Err(error) => eprintln!("warning: going on without NVRTC: {error:#}"),
     }
 
     let mut command = Command::new(program);
     command.args(words);
-    let libraries = [toolkit.libraries(), nvrtc::library_folder(&toolkit.tools)];
     prepend(&mut command, LOADER_PATH, &libraries)?;
     if cfg!(target_os = "linux") {
         toolkit.offer_compiler(&mut command)?;

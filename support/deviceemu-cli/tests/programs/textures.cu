@@ -52,7 +52,6 @@ int main() {
     print("bordered", out, 4);
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     SAY(cudaMemcpyToArray(array, 8, 1, host, 36, cudaMemcpyHostToDevice));
-    SAY(cudaMemcpyToArray(array, 8, 3, host, 36, cudaMemcpyHostToDevice));
     cudaSurfaceObject_t surface;
     resource = resource_of(array);
     SAY(cudaCreateSurfaceObject(&surface, &resource));
@@ -61,6 +60,7 @@ int main() {
     print("written", back, 16);
     SAY(cudaMemcpy2DFromArray(back, 8, array, 4, 2, 8, 2, cudaMemcpyDeviceToHost));
     print("a corner", back, 4);
+    SAY(cudaMemcpyToArray(array, 8, 3, host, 36, cudaMemcpyHostToDevice));
     SAY(cudaDestroySurfaceObject(surface));
     SAY(cudaFreeArray(array));
 

@@ -141,6 +141,7 @@ impl Children {
 
 fn finding(launch: &Launch, mistake: LaunchMistake) -> Finding {
     Finding {
+        host_line: None,
         kernel: Some(launch.kernel().name().into()),
         mistake: mistake.into(),
         count: 1,

@@ -3,11 +3,11 @@
 pub(crate) mod advice;
 pub(crate) mod flags;
 
-use std::{env, fs};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output, Stdio};
+use std::{env, fs};
 
 use anyhow::{ensure, Context, Result};
 use book_compiler::fetch;

@@ -69,7 +69,8 @@ fn text_in(binary: In<u8>) -> Result<CString> {
         offset += entry.size as usize;
         if entry.kind == PTX && entry.flags & COMPRESSED == 0 {
             let mut text = binary
-                .field::<u8>(offset).list(entry.payload_bytes as usize)?;
+                .field::<u8>(offset)
+                .list(entry.payload_bytes as usize)?;
             text.retain(|&byte| byte != 0);
             return Ok(CString::new(text).unwrap_or_default());
         }

@@ -20,7 +20,14 @@ pub const FLOAT: u32 = 2;
 
 /// Each `CUarray_format`, with its kind and its bits.
 const FORMATS: [(u32, u32, i32); 8] = [
-    (1, UNSIGNED, 8), (2, UNSIGNED, 16), (3, UNSIGNED, 32), (8, SIGNED, 8), (9, SIGNED, 16), (10, SIGNED, 32), (16, FLOAT, 16), (32, FLOAT, 32),
+    (1, UNSIGNED, 8),
+    (2, UNSIGNED, 16),
+    (3, UNSIGNED, 32),
+    (8, SIGNED, 8),
+    (9, SIGNED, 16),
+    (10, SIGNED, 32),
+    (16, FLOAT, 16),
+    (32, FLOAT, 32),
 ];
 
 impl Channels {
@@ -32,8 +39,12 @@ impl Channels {
     }
 
     pub fn texel(self) -> Result<TexelFormat> {
-        let texels = FORMATS.iter().flat_map(|&(format, ..)| [1, 2, 4].map(|channels| TexelFormat { format, channels }));
-        Ok({ texels }.find(|&texel| Self::of(texel) == self).ok_or(INVALID_CHANNELS)?)
+        let texels = FORMATS
+            .iter()
+            .flat_map(|&(format, ..)| [1, 2, 4].map(|channels| TexelFormat { format, channels }));
+        Ok({ texels }
+            .find(|&texel| Self::of(texel) == self)
+            .ok_or(INVALID_CHANNELS)?)
     }
 
     pub fn bytes(self) -> usize {
@@ -44,12 +55,19 @@ impl Channels {
 /// An array's channels, its size in texels, and its flags.
 pub fn info(array: u64) -> Result<(Channels, Extent, u32)> {
     let shape: ArrayShape = get(|out| cuArray3DGetDescriptor_v2(out, array))?;
-    Ok((Channels::of(shape.texel), Extent(shape.size.map(|side| side as usize)), shape.flags))
+    Ok((
+        Channels::of(shape.texel),
+        Extent(shape.size.map(|side| side as usize)),
+        shape.flags,
+    ))
 }
 
 #[no_mangle]
 extern "C" fn cudaCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, kind: u32) -> Channels {
-    Channels { bits: [x, y, z, w], kind }
+    Channels {
+        bits: [x, y, z, w],
+        kind,
+    }
 }
 
 calls! { in_context:

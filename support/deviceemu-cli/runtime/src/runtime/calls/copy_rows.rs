@@ -88,7 +88,8 @@ fn address(corner: &Corner) -> Result<Option<u64>> {
 
 fn checked(to: Corner, from: Corner, size: [usize; 3], kind: u32) -> Result<Copy3D> {
     check_direction(address(&to)?, address(&from)?, kind)?;
-    let is_short = |end: &&Corner| end.array().is_none() && end.pitch < size[0] && size[1..] != [1, 1];
+    let is_short =
+        |end: &&Corner| end.array().is_none() && end.pitch < size[0] && size[1..] != [1, 1];
     if let Some(Corner { pitch, .. }) = [to, from].iter().find(is_short) {
         let reason = format!("a pitch of {pitch} is less than a row's {} bytes", size[0]);
         return Err(because(INVALID_PITCH, reason));
@@ -103,13 +104,22 @@ fn submit(copy: Copy3D, stream: Option<u64>) -> Result {
     }
 }
 
-fn copy(to: Corner, from: Corner, [width, height]: [usize; 2], kind: u32, stream: Option<u64>) -> Result {
+fn copy(
+    to: Corner,
+    from: Corner,
+    [width, height]: [usize; 2],
+    kind: u32,
+    stream: Option<u64>,
+) -> Result {
     submit(checked(to, from, [width, height, 1], kind)?, stream)
 }
 
 /// A run of bytes, which in an array goes on from the end of one row to the start of the next.
 fn run_on(to: Corner, from: Corner, mut bytes: usize, kind: u32, stream: Option<u64>) -> Result {
-    let mut ends = [(to, row_bytes(&to, bytes)?), (from, row_bytes(&from, bytes)?)];
+    let mut ends = [
+        (to, row_bytes(&to, bytes)?),
+        (from, row_bytes(&from, bytes)?),
+    ];
     while bytes > 0 {
         let room = ends.map(|(corner, row)| row - corner.start[0]);
         let piece = bytes.min(room[0]).min(room[1]);
@@ -141,7 +151,10 @@ impl End {
     }
 
     fn corner(self) -> Result<Corner> {
-        require((self.array == 0) != (self.memory.address == 0), INVALID_VALUE)?;
+        require(
+            (self.array == 0) != (self.memory.address == 0),
+            INVALID_VALUE,
+        )?;
         let mut corner = match self.array {
             0 => rows(self.memory.address, self.memory.pitch),
             array => in_array(array, 0, 0),
@@ -153,7 +166,12 @@ impl End {
 
     fn of(corner: Corner, width: usize) -> Result<Self> {
         let [x, y, z] = corner.start;
-        let memory = address(&corner)?.map(|address| Pitched { address, pitch: corner.pitch, width, height: corner.height });
+        let memory = address(&corner)?.map(|address| Pitched {
+            address,
+            pitch: corner.pitch,
+            width,
+            height: corner.height,
+        });
         Ok(Self {
             array: corner.array().unwrap_or(0),
             start: Extent([x / Self::unit(corner.array())?, y, z]),
@@ -169,12 +187,19 @@ impl BoxCopy {
     }
 
     pub fn for_driver(self) -> Result<Copy3D> {
-        let (to, from, Extent([width, height, depth])) = (self.to.corner()?, self.from.corner()?, self.extent);
+        let (to, from, Extent([width, height, depth])) =
+            (self.to.corner()?, self.from.corner()?, self.extent);
         let bytes = width.saturating_mul(End::unit(to.array().or(from.array()))?);
         checked(to, from, [bytes, height, depth], self.kind)
     }
 
-    pub fn of(Copy3D { from, to, size: [bytes, height, depth] }: Copy3D) -> Result<Self> {
+    pub fn of(
+        Copy3D {
+            from,
+            to,
+            size: [bytes, height, depth],
+        }: Copy3D,
+    ) -> Result<Self> {
         let width = bytes / End::unit(to.array().or(from.array()))?;
         Ok(Self {
             from: End::of(from, width)?,
@@ -191,6 +216,12 @@ impl PeerCopy {
             get(|out| cuDeviceGet(out, device))?;
         }
         let (from, to, extent) = (self.from, self.to, self.extent);
-        BoxCopy { from, to, extent, kind: EITHER_WAY }.for_driver()
+        BoxCopy {
+            from,
+            to,
+            extent,
+            kind: EITHER_WAY,
+        }
+        .for_driver()
     }
 }

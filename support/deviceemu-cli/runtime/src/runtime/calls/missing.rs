@@ -6,11 +6,15 @@ use crate::runtime::error::{because, Code, NOT_SUPPORTED};
 
 fn refuse(name: &'static str) -> Code {
     let reason = match name.starts_with("cudaGraphics") || name.starts_with("cudaGL") {
-        true => "the emulator has no graphics interop, such as with OpenGL: \
-                 copy the picture to the host with `cudaMemcpy`, and draw or save it from there",
+        true => {
+            "the emulator has no graphics interop, such as with OpenGL: \
+                 copy the picture to the host with `cudaMemcpy`, and draw or save it from there"
+        }
         false => "the emulator does not support this call",
     };
-    enter(name.trim_end_matches("_ptsz"), false, &mut || Err(because(NOT_SUPPORTED, reason)))
+    enter(name.trim_end_matches("_ptsz"), false, &mut || {
+        Err(because(NOT_SUPPORTED, reason))
+    })
 }
 
 macro_rules! missing {

@@ -70,7 +70,10 @@ calls! { in_context:
 /// `cudaKernelNodeParams` is laid out as the driver's struct is, but has the host's address.
 fn launch(given: In<KernelNode>) -> Result<KernelNode> {
     let given = given.get()?;
-    Ok(KernelNode { kernel: kernel(given.kernel)?, ..given })
+    Ok(KernelNode {
+        kernel: kernel(given.kernel)?,
+        ..given
+    })
 }
 
 fn read_launch(node: u64, out: In<KernelNode>) -> Result {
@@ -85,5 +88,7 @@ fn add_copy(out: Out<u64>, graph: u64, after: In<u64>, count: usize, copy: Copy3
 }
 
 fn read_copy(node: u64) -> Result<BoxCopy> {
-    BoxCopy::of(get(|out: Out<Copy3D>| cuGraphMemcpyNodeGetParams(node, In::at(out.address())))?)
+    BoxCopy::of(get(|out: Out<Copy3D>| {
+        cuGraphMemcpyNodeGetParams(node, In::at(out.address()))
+    })?)
 }

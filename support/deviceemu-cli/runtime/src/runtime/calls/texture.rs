@@ -60,10 +60,21 @@ fn create(out: Out<u64>, texels: Texels, sampling: Sampling, view: u64) -> Resul
     };
     let (is_float, is_scaled) = (channels.kind == FLOAT, sampling.scales_values != 0);
     if texels.kind != MIPMAP {
-        require(!is_scaled || !is_float && channels.bits[0] < 32, INVALID_NORM)?;
-        require(sampling.filter == 0 || is_float || is_scaled, INVALID_FILTER)?;
+        require(
+            !is_scaled || !is_float && channels.bits[0] < 32,
+            INVALID_NORM,
+        )?;
+        require(
+            sampling.filter == 0 || is_float || is_scaled,
+            INVALID_FILTER,
+        )?;
     }
-    cuTexObjectCreate(out, (&resource).into(), (&sampling.into()).into(), view)
+    cuTexObjectCreate(
+        out,
+        (&resource).into(),
+        (&Sampler::from(sampling)).into(),
+        view,
+    )
 }
 
 impl Texels {
@@ -71,7 +82,8 @@ impl Texels {
         let mut resource = Resource::default();
         (resource.kind, resource.address_or_array) = (self.kind, self.address_or_array);
         if !matches!(self.kind, ARRAY | MIPMAP) {
-            (resource.texel, resource.width_or_bytes) = (self.channels.texel()?, self.width_or_bytes);
+            (resource.texel, resource.width_or_bytes) =
+                (self.channels.texel()?, self.width_or_bytes);
             (resource.height, resource.pitch) = (self.height, self.pitch);
         }
         Ok(resource)
