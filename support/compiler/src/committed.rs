@@ -11,7 +11,8 @@ const VERSION: &str = "12.0.140";
 
 /// Whether this machine's NVRTC makes the committed bytes. If not, only hashes can be compared.
 pub fn is_reproducible_here() -> bool {
-    nvrtc::VERSION == VERSION
+    // On Windows `size_t` is another type, which shows in the names of C++ functions.
+    nvrtc::VERSION == VERSION && !cfg!(windows)
 }
 
 /// What should be in the file `committed`, or `None` if that is what it holds.

@@ -25,8 +25,13 @@ pub fn install() -> io::Result<()> {
     if *installed {
         return Ok(());
     }
+    if STAND_IN.is_empty() {
+        return Err(io::Error::other(
+            "deviceemu was built with no linker for this system: name one in cargo's settings",
+        ));
+    }
     let name = libloading::library_filename("cuda");
-    let stand_in = from_memory().or_else(|_| from_temporary_file(&name))?;
+    let stand_in = without_a_new_file().or_else(|_| from_temporary_file(&name))?;
     // SAFETY: `shim/stand_in.rs` defines it with this signature.
     unsafe {
         stand_in
@@ -53,7 +58,7 @@ fn load(path: &std::path::Path) -> io::Result<Library> {
 }
 
 #[cfg(target_os = "linux")]
-fn from_memory() -> io::Result<Library> {
+fn without_a_new_file() -> io::Result<Library> {
     use std::os::fd::{FromRawFd, IntoRawFd};
     // SAFETY: the name ends in a zero.
     let descriptor = unsafe { libc::memfd_create(c"deviceemu".as_ptr(), libc::MFD_CLOEXEC) };
@@ -67,8 +72,41 @@ fn from_memory() -> io::Result<Library> {
     load(format!("/proc/self/fd/{}", file.into_raw_fd()).as_ref())
 }
 
-#[cfg(not(target_os = "linux"))]
-fn from_memory() -> io::Result<Library> {
+/// Windows cannot delete a library that is loaded, so all runs of one build share one file.
+#[cfg(windows)]
+fn without_a_new_file() -> io::Result<Library> {
+    use std::fs::{self, File};
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    use std::io::Read;
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(STAND_IN);
+    let folder = std::env::temp_dir().join(format!("deviceemu-{hash:x}"));
+    let path = folder.join("cuda.dll");
+    let load_if_sound = || {
+        // While it is open, nobody can change it.
+        let mut file = (File::options().read(true).share_mode(FILE_SHARE_READ)).open(&path)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        match bytes == STAND_IN {
+            true => load(&path),
+            false => Err(io::ErrorKind::InvalidData.into()),
+        }
+    };
+    load_if_sound().or_else(|_| {
+        let draft = folder.join(std::process::id().to_string());
+        fs::create_dir_all(&folder)?;
+        // Another process may have got there first, and have it loaded.
+        if (fs::write(&draft, STAND_IN).and_then(|()| fs::rename(&draft, &path))).is_err() {
+            let _ = fs::remove_file(draft);
+        }
+        load_if_sound()
+    })
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+fn without_a_new_file() -> io::Result<Library> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

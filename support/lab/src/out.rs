@@ -43,7 +43,10 @@ fn cannot_write(path: &Path) -> String {
 /// Whether `path` is a device or a pipe, as against a file or a name for one.
 pub fn is_stream(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd"];
+    // On Windows, `NUL` and `CON` are short for `\\.\NUL` and `\\.\CON`.
+    let is_device = |full: PathBuf| full.to_string_lossy().starts_with(r"\\.\");
     descriptors.iter().any(|name| path.starts_with(name))
+        || cfg!(windows) && std::path::absolute(path).is_ok_and(is_device)
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 

@@ -38,6 +38,10 @@ impl Drop for Retained {
 
 /// Succeeds if cudarc can be used as things stand. Otherwise the error says why not, in one line.
 pub fn system_driver() -> Result<Retained> {
+    ensure!(
+        !cfg!(target_os = "macos"),
+        "NVIDIA makes no driver for macOS"
+    );
     let retained = load(DRIVER).and_then(examine).map_err(with_wsl_hint)?;
     if let Ok(library) = load(CUDARC_TRIES_FIRST) {
         examine(library).map_err(|why| {

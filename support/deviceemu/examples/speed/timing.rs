@@ -8,6 +8,7 @@ const ROUNDS: usize = 25;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Runs `job` on the core that this thread is on. The emulator's workers inherit the limit.
+#[cfg(target_os = "linux")]
 fn on_one_core<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     let check = |status: i32| usize::try_from(status).map_err(|_| std::io::Error::last_os_error());
     let size = size_of::<libc::cpu_set_t>();
@@ -24,6 +25,11 @@ fn on_one_core<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     let result = job();
     allow(&all)?;
     result
+}
+
+#[cfg(not(target_os = "linux"))]
+fn on_one_core<T>(_: impl FnOnce() -> Result<T>) -> Result<T> {
+    Err("this needs Linux, to keep the emulator on one core".into())
 }
 
 /// Prints a job's row. A shared machine's speed drifts within seconds, so each round times the

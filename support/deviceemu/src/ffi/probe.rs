@@ -1,7 +1,7 @@
 //! Reading through pointers that may lead nowhere.
 //!
 //! A launch does not say how many arguments it has. If it has too few, whatever lies after the last
-//! pointer is taken for the next. Linux can read through such a pointer without a crash.
+//! pointer is taken for the next. Linux and Windows can read through one without a crash.
 
 /// No system maps memory below this.
 const LOWEST_ADDRESS: u64 = 1 << 12;
@@ -55,7 +55,22 @@ fn through_the_system(pieces: &[(u64, usize)]) -> Option<Vec<u8>> {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+fn through_the_system(pieces: &[(u64, usize)]) -> Option<Vec<u8>> {
+    const THIS_PROCESS: isize = -1;
+    extern "system" {
+        fn ReadProcessMemory(of: isize, from: u64, to: *mut u8, len: usize, read: usize) -> i32;
+    }
+    let read = |&(address, len): &(u64, usize)| {
+        let mut bytes = vec![0; len];
+        // SAFETY: it writes only `bytes`, and checks the addresses that it reads.
+        let done = unsafe { ReadProcessMemory(THIS_PROCESS, address, bytes.as_mut_ptr(), len, 0) };
+        (done != 0).then_some(bytes)
+    };
+    Some(pieces.iter().map_while(read).flatten().collect())
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
 fn through_the_system(_: &[(u64, usize)]) -> Option<Vec<u8>> {
     None
 }
