@@ -16,9 +16,6 @@ use crate::cli;
 /// The release that is fetched. Any of the same series will do if it is already installed.
 const MDBOOK: &str = "0.5.2";
 const MDBOOK_SERIES: &str = "mdbook v0.5.";
-/// For a machine whose rustup cannot add a target.
-const CONDA_RUST: &str = "1.94.0";
-pub const WASM: &str = "wasm32-unknown-unknown";
 const TYPESCRIPT: &str = "typescript@5.9.3";
 const PLAYWRIGHT: [&str; 2] = ["playwright-core@1.64.1", "@types/node@20.19.43"];
 const TOOLS: [&str; 5] = ["nvrtc", "nvcc", "mdbook", "tsc", "playwright"];
@@ -123,43 +120,8 @@ fn checked_mdbook(repo: &Repo, check: Check) -> Result<PathBuf> {
     Ok(program(&folder))
 }
 
-/// A `rustc` that can build for WebAssembly: the usual one if rustup can give it that target, or
-/// else conda-forge's.
-pub fn wasm_rustc(repo: &Repo) -> Result<PathBuf> {
-    let folder = repo.tools().join("rust-wasm");
-    let ours = folder.join(format!("bin/rustc{EXE_SUFFIX}"));
-    let has_target = |rustc: &PathBuf| {
-        let asked = Command::new(rustc)
-            .args(["--print", "target-libdir", "--target", WASM])
-            .output();
-        asked.is_ok_and(|said| Path::new(String::from_utf8_lossy(&said.stdout).trim()).is_dir())
-    };
-    if let Some(found) = ["rustc".into(), ours.clone()].into_iter().find(has_target) {
-        return Ok(found);
-    }
-    if process::run(Command::new("rustup").args(["target", "add", WASM])).is_ok() {
-        return Ok("rustc".into());
-    }
-    eprintln!("fetching Rust {CONDA_RUST} for {WASM} from conda-forge");
-    let packages = [
-        "rust".into(),
-        format!("rust-std-{}", host_triple()?),
-        format!("rust-std-{WASM}"),
-    ];
-    let packages = packages.map(|name| format!("{name}={CONDA_RUST}"));
-    process::run(conda_forge(&folder).arg("--no-deps").args(packages))?;
-    Ok(ours)
-}
-
-fn host_triple() -> Result<String> {
-    let said = Command::new("rustc")
-        .args(["--print", "host-tuple"])
-        .output()?;
-    Ok(String::from_utf8(said.stdout)?.trim().into())
-}
-
 /// A command that installs conda-forge's packages, which are still to be named, in `folder`.
-fn conda_forge(folder: &Path) -> Command {
+pub fn conda_forge(folder: &Path) -> Command {
     let mut command = Command::new("micromamba");
     command.args(["create", "--quiet", "--yes", "--channel", "conda-forge"]);
     command.arg("--prefix").arg(folder);

@@ -71,21 +71,28 @@ pub fn check(repo: &Repo) -> Result<()> {
         .try_for_each(|route| counts_a_file(&installed.path().join(route)))
 }
 
+fn git(folder: &Path, args: &[&str]) -> Result<String> {
+    let mut git = Command::new("git");
+    // A hook that runs the tests has these set to the real repository.
+    for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+        git.env_remove(name);
+    }
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+    git.args(["-c", "commit.gpgsign=false"]);
+    process::read(git.args(args).current_dir(folder))
+}
+
+/// The files of the working tree that git does not ignore, from the root.
+pub fn sources(repo: &Repo) -> Result<Vec<String>> {
+    let listed = git(repo.root(), &["ls-files", "-coz", "--exclude-standard"])?;
+    let files = listed.split('\0').filter(|file| repo.path(file).is_file());
+    Ok(files.map(String::from).collect())
+}
+
 /// Makes a repository of the working tree, so that edits are tested before they are committed.
 fn commit_a_copy(repo: &Repo, checkout: &Path) -> Result<()> {
-    let git = |folder: &Path, args: &[&str]| {
-        let mut git = Command::new("git");
-        // A hook that runs the tests has these set to the real repository.
-        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
-            git.env_remove(name);
-        }
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
-        git.args(["-c", "commit.gpgsign=false"]);
-        process::read(git.args(args).current_dir(folder))
-    };
-    let listed = git(repo.root(), &["ls-files", "-coz", "--exclude-standard"])?;
-    for file in listed.split('\0').filter(|file| repo.path(file).is_file()) {
-        files::copy(&repo.path(file), &checkout.join(file))?;
+    for file in sources(repo)? {
+        files::copy(&repo.path(&file), &checkout.join(file))?;
     }
     git(checkout, &["init", "--quiet"])?;
     git(checkout, &["add", "--all"])?;

@@ -4,6 +4,9 @@ mod browser;
 mod clients;
 mod install;
 mod steps;
+mod systems;
+mod tour;
+mod workflows;
 
 use std::time::Instant;
 
@@ -12,31 +15,48 @@ use book_repo::Repo;
 use clap::{ArgMatches, Command};
 
 use crate::cli;
-use steps::{Skipped, STEPS};
+use steps::{Skipped, Step, STEPS};
 
 pub fn command() -> Command {
-    let names = STEPS.map(|(name, _)| name).join(", ");
+    let extras = names(|step| step.is_extra);
     Command::new("test-all")
-        .about("Run every check that needs no GPU")
-        .arg(cli::words("STEP").help(format!("Only these: {names}")))
+        .about("Run the checks, none of which needs a GPU")
+        .arg(cli::words("STEP").help(format!("Only these: {}", names(|_| true))))
+        .arg(cli::flag(
+            "everything",
+            "Add the slow steps, and a short run on each other system",
+        ))
+        .after_help(format!(
+            "These run only by name, or with --everything: {extras}."
+        ))
+}
+
+fn names(keep: fn(&&Step) -> bool) -> String {
+    let names: Vec<_> = STEPS.iter().filter(keep).map(|step| step.name).collect();
+    names.join(", ")
+}
+
+/// The steps that are named, or else the usual ones, or all.
+fn chosen(named: &[String], everything: bool) -> Result<Vec<&'static Step>> {
+    for name in named {
+        let known = STEPS.iter().any(|step| step.name == name);
+        ensure!(known, "there is no step `{name}`: {}", names(|_| true));
+    }
+    let is_chosen = |step: &&Step| match named {
+        [] => everything || !step.is_extra,
+        _ => named.iter().any(|name| name == step.name),
+    };
+    Ok(STEPS.iter().filter(is_chosen).collect())
 }
 
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
-    let wanted: Vec<String> = cli::words_of(args);
-    let names = STEPS.map(|(name, _)| name);
-    for name in &wanted {
-        let known = names.contains(&name.as_str());
-        ensure!(known, "there is no step `{name}`: {}", names.join(", "));
-    }
+    let (named, everything) = (cli::words_of(args), args.get_flag("everything"));
     let strict = std::env::var("CI").is_ok_and(|ci| ci == "true" || ci == "1");
     let (mut summary, mut failed, mut skipped) = (String::new(), 0, 0);
-    for (name, step) in STEPS {
-        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted == name) {
-            continue;
-        }
+    for Step { name, check, .. } in chosen(&named, everything)? {
         println!("\n== {name}");
         let start = Instant::now();
-        let verdict = match step(repo) {
+        let verdict = match check(repo) {
             Ok(()) => "ok".to_owned(),
             Err(error) if error.is::<Skipped>() => {
                 skipped += 1;
@@ -52,6 +72,9 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
         summary += &format!("{name:<13}{seconds:>4} s  {}\n", verdict.unwrap_or(""));
     }
     print!("\n== summary\n{summary}");
+    if named.is_empty() && !everything {
+        println!("`--everything` adds: {}", names(|step| step.is_extra));
+    }
     ensure!(
         failed == 0,
         "{failed} step(s) failed; repeat one with `cargo xtask test-all STEP`"
@@ -61,4 +84,25 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
         "{skipped} step(s) were skipped, which is a failure with CI=true"
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn runs(named: &[&str], everything: bool) -> Vec<&'static str> {
+        let named: Vec<String> = named.iter().map(|&name| name.into()).collect();
+        let steps = chosen(&named, everything).unwrap();
+        steps.iter().map(|step| step.name).collect()
+    }
+
+    #[test]
+    fn an_extra_step_runs_with_everything_or_by_name() {
+        let usual = runs(&[], false);
+        assert!(usual.contains(&"tests") && !usual.contains(&"windows"));
+        assert_eq!(runs(&[], true).len(), STEPS.len());
+        for everything in [false, true] {
+            assert_eq!(runs(&["windows", "fmt"], everything), ["fmt", "windows"]);
+        }
+    }
 }

@@ -9,32 +9,59 @@ use book_checker::{catalogue, verify};
 use book_compiler::committed;
 use book_repo::{files, process, Mode, Repo};
 
-use super::{browser, clients, install};
+use super::{browser, clients, install, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
 
-type Step = (&'static str, fn(&Repo) -> Result<()>);
+pub struct Step {
+    pub name: &'static str,
+    pub check: fn(&Repo) -> Result<()>,
+    /// Whether it runs only with `--everything`, or by name.
+    pub is_extra: bool,
+}
 
-pub const STEPS: [Step; 15] = [
-    ("fmt", format),
-    ("ptx", ptx),
-    ("clippy", clippy),
-    ("tests", tests),
-    ("wasm", wasm),
-    ("kernel-edits", kernel_edits),
-    ("exercises", exercises),
-    ("outputs", outputs),
-    ("mdbook", |repo| built_book(repo).map(drop)),
-    ("links", links),
-    ("scripts", scripts),
-    ("browser", in_browser),
-    ("install", installs),
-    ("own-crate", own_crate),
-    ("cudarc", cudarc_tests),
+pub const STEPS: &[Step] = &[
+    // Together these take under 15 minutes on two cores, and need only what they fetch.
+    usual("fmt", format),
+    usual("ptx", ptx),
+    usual("clippy", clippy),
+    usual("tests", tests),
+    usual("exercises", exercises),
+    usual("outputs", outputs),
+    usual("mdbook", |repo| built_book(repo).map(drop)),
+    usual("links", links),
+    // Each of these is slow, or needs a program that must be installed.
+    extra("scripts", scripts),
+    extra("browser", in_browser),
+    extra("kernel-edits", kernel_edits),
+    extra("install", installs),
+    extra("own-crate", own_crate),
+    extra("cudarc", cudarc_tests),
+    extra("workflows", workflows::check),
+    extra("wasm", systems::wasm),
+    extra("type-check", systems::type_check),
+    extra("tour", tour::check),
+    extra("arm", systems::arm::check),
+    extra("windows", systems::windows::check),
 ];
+
+const fn usual(name: &'static str, check: fn(&Repo) -> Result<()>) -> Step {
+    Step {
+        name,
+        check,
+        is_extra: false,
+    }
+}
+
+const fn extra(name: &'static str, check: fn(&Repo) -> Result<()>) -> Step {
+    Step {
+        is_extra: true,
+        ..usual(name, check)
+    }
+}
 
 /// Marks an error as the lack of a tool, not a fault of the project.
 #[derive(Debug)]
-pub struct Skipped(&'static str);
+pub struct Skipped(pub &'static str);
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -66,7 +93,7 @@ fn ptx(repo: &Repo) -> Result<()> {
 }
 
 /// skeptic asks cargo about every crate in the lock file, other systems' too.
-fn fetch(repo: &Repo) -> Result<()> {
+pub fn fetch(repo: &Repo) -> Result<()> {
     process::run(&mut repo.cargo(["fetch", "--locked"]))
 }
 
@@ -85,15 +112,6 @@ fn tests(repo: &Repo) -> Result<()> {
     process::run(
         repo.cargo(["test", "--workspace", "--no-fail-fast"])
             .env("BOOK_DEVICE", "emu"),
-    )
-}
-
-fn wasm(repo: &Repo) -> Result<()> {
-    let rustc = setup::wasm_rustc(repo).context(Skipped("no Rust for WebAssembly"))?;
-    process::run(
-        repo.cargo(["build", "-p", "deviceemu-core", "--target", setup::WASM])
-            .args(["--target-dir", "target/wasm"])
-            .env("RUSTC", rustc),
     )
 }
 
