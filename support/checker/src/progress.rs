@@ -79,6 +79,7 @@ impl Progress {
         let path = work.folder.join(FILE);
         let replace = || -> Result<()> {
             fs::create_dir_all(&work.folder)?;
+            #[cfg_attr(not(unix), allow(unused_mut))]
             let mut builder = tempfile::Builder::new();
             // As for any new file, and not private as a temporary one is: a teacher may read it.
             #[cfg(unix)]

@@ -15,6 +15,17 @@ extern "C" fn deviceemu_attach(entry_point: fn(usize) -> *const ()) {
     unsafe { ENTRY_POINT = entry_point }
 }
 
+/// On Windows, `std::process::exit` calls the exit handlers of libraries, and not the program's.
+#[cfg(windows)]
+#[no_mangle]
+extern "C" fn deviceemu_at_exit(handler: extern "C" fn()) {
+    extern "C" {
+        fn atexit(handler: extern "C" fn()) -> i32;
+    }
+    // SAFETY: the handler is the program's, which outlasts this library.
+    unsafe { atexit(handler) };
+}
+
 fn entry_point(index: usize) -> *const () {
     // SAFETY: it is not written again.
     unsafe { ENTRY_POINT(index) }

@@ -38,6 +38,13 @@ pub fn install() -> io::Result<()> {
             .get::<extern "C" fn(fn(usize) -> *const ())>("deviceemu_attach")
             .map_err(io::Error::other)?(entry_point)
     };
+    // SAFETY: as above.
+    #[cfg(windows)]
+    unsafe {
+        stand_in
+            .get::<extern "C" fn(extern "C" fn())>("deviceemu_at_exit")
+            .map_err(io::Error::other)?(crate::report::run_handlers)
+    };
     std::mem::forget(stand_in);
 
     // SAFETY: some library of this name is loaded by now, so no new code runs; the symbol is not used.

@@ -22,7 +22,7 @@ pub fn capture(work: impl FnOnce() -> Result<()>) -> Result<String> {
     #[cfg(windows)]
     let original = io::stdout().as_handle().try_clone_to_owned()?;
     // Lines that a closed pipe refused are still in Rust's buffer, and must not be caught.
-    redirect(File::create(NOWHERE)?.into())?;
+    redirect(File::options().write(true).open(NOWHERE)?.into())?;
     redirect(writer.into())?;
     // A pipe holds only so much, so it is emptied as it fills.
     let listener = std::thread::spawn(move || {

@@ -14,6 +14,8 @@ use crate::setup;
 
 /// The example that fails on purpose.
 const MISTAKEN: &str = "barrier_in_branch";
+/// The example that works long enough to be timed, which takes minutes under qemu.
+const LONG: &str = "time_with_events";
 /// An exercise whose answer is a kernel, and one whose answer is Rust.
 const EXERCISES: [(&str, &str); 2] = [("reverse", "cu"), ("five-steps", "rs")];
 
@@ -49,7 +51,7 @@ fn chapters(repo: &Repo, folder: &Path) -> Result<()> {
         command.current_dir(folder).env("CUDA_VISIBLE_DEVICES", "");
         command
     };
-    for program in &programs {
+    for program in programs.iter().filter(|program| program.name != LONG) {
         println!("running {}", program.name);
         if program.name.starts_with("chapter-") {
             every_variant_is_right(|| start(program))?;

@@ -12,26 +12,11 @@ static HANDLERS: Mutex<Vec<fn()>> = Mutex::new(Vec::new());
 #[link_section = ".fini_array.00101"]
 static DESTRUCTOR: extern "C" fn() = run_handlers;
 
-/// Windows calls this table's functions as threads and the process begin and end. An `atexit`
-/// handler would not do, since `std::process::exit` calls none there.
-#[cfg(windows)]
-#[used]
-#[link_section = ".CRT$XLY"]
-static DESTRUCTOR: extern "system" fn(usize, u32, usize) = {
-    extern "system" fn on_event(_module: usize, reason: u32, _reserved: usize) {
-        const PROCESS_DETACH: u32 = 0;
-        if reason == PROCESS_DETACH {
-            run_handlers();
-        }
-    }
-    on_event
-};
-
-/// Has `handler` called as the process ends, before those that were added earlier. Except on Linux
-/// and Windows, that is also before the handlers that the program has registered so far.
+/// Has `handler` called as the process ends, before those that were added earlier. Except on Linux,
+/// that is also before the handlers that the program has registered so far.
 pub fn at_exit(handler: fn()) {
     let mut handlers = HANDLERS.lock().unwrap_or_else(PoisonError::into_inner);
-    #[cfg(not(any(target_os = "linux", windows)))]
+    #[cfg(not(target_os = "linux"))]
     if handlers.is_empty() {
         // SAFETY: it lets no panic out.
         unsafe { libc::atexit(run_handlers) };
@@ -39,7 +24,8 @@ pub fn at_exit(handler: fn()) {
     handlers.push(handler);
 }
 
-extern "C" fn run_handlers() {
+/// Each handler is called once, however often this is.
+pub extern "C" fn run_handlers() {
     // In a forked process, the lock may belong to a thread that is not there.
     let handlers = HANDLERS.try_lock().map(|mut all| std::mem::take(&mut *all));
     for handler in handlers.unwrap_or_default().into_iter().rev() {

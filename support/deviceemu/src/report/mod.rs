@@ -10,6 +10,8 @@ mod recording;
 mod reporter;
 
 pub use at_exit::at_exit;
+#[cfg(windows)]
+pub use at_exit::run_handlers;
 pub use console::say;
 pub use recording::{Recorded, RecordedLaunch, Recording};
 pub use reporter::Reporter;

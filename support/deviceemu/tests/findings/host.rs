@@ -53,7 +53,7 @@ fn ending_without_waiting() {
 }
 
 #[test]
-#[cfg(any(target_os = "linux", windows))]
+#[cfg(target_os = "linux")]
 fn waiting_in_an_exit_handler_that_is_older_than_the_driver() {
     static DEVICE: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
     extern "C" fn wait() {

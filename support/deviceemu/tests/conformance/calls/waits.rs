@@ -189,4 +189,7 @@ unsafe fn at_exit() {
     }
     start();
     libc::atexit(handler);
+    // On Windows, Rust's own `exit` would not call it.
+    #[cfg(windows)]
+    libc::exit(0);
 }
