@@ -5,6 +5,7 @@ use super::child::*;
 use super::step::Step;
 use super::worker::{Stop, Worker};
 use crate::finding::{Failure, Kind, LaunchMistake, Refusal};
+use crate::lanes::LANES;
 use crate::memory::{Allocation, FUNCTION_WINDOW};
 use crate::shape::Shape;
 
@@ -184,18 +185,19 @@ impl Step<'_, '_> {
         self.worker.steps += CHILD_STEPS;
         let (runtime, limit) = (&mut self.worker.runtime, self.launch.pending_launches);
         let (number, thread) = (runtime.children.len() + 1, self.warp.thread(call.lane));
-        // A card finishes one thread's children about as fast as it launches them, but not those of
-        // many threads at once. Tail launches cannot begin yet.
-        let launcher = (self.block.index, thread);
-        let is_more = stream == TAIL_STREAM || !runtime.launchers.contains(&launcher);
-        let pending = runtime.launchers.len() + runtime.tails + usize::from(is_more);
+        // A card finishes one thread's children about as fast as it launches them, but not a whole
+        // warp's. Tail launches cannot begin yet.
+        let pending = match runtime.launchers.len() < LANES {
+            true => runtime.tails + 1,
+            false => number,
+        };
         let is_endless = number as u64 > limit.max(self.worker.patience.budget / CHILD_STEPS + 1);
         if self.launch.lineage.depth + pending as u64 > limit || is_endless {
             return Err(Refusal::TooMany(limit));
         }
         match stream {
             TAIL_STREAM => runtime.tails += 1,
-            _ => _ = runtime.launchers.insert(launcher),
+            _ => _ = runtime.launchers.insert((self.block.index, thread)),
         }
         let clock = runtime.clocks.entry(stream).or_default();
         clock.insert(stream, number);

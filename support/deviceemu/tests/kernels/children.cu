@@ -152,6 +152,10 @@ KERNEL(too_many_threads_launch, 40, 256, 32) {
     child_add<<<1, 1>>>(out, 1);  //~ bad-launch: 2048 launches
 }
 
+KERNEL(too_many_launches_from_each_thread, 4, 256, 4) {
+    for (int i = 0; i < n; i++) child_add<<<1, 1>>>(out, 1);  //~ bad-launch: 2048 launches
+}
+
 CHILD child_nest() { child_nest<<<1, 1>>>(); }  //~ bad-launch: 2048 launches
 
 KERNEL(endless_nesting, 1, 1, 32) {

@@ -6,6 +6,7 @@
 mod capture;
 mod contexts;
 mod faults;
+mod launches;
 mod memory;
 mod modules;
 mod queries;
