@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 
-use super::request::Request;
+use super::request::{is_built, Request};
 use super::stamp;
 use crate::files::replace;
 use crate::nvcc::flags::take;
@@ -109,10 +109,6 @@ fn build(request: &Request, nvcc: &Nvcc, program: &Path) -> Result<Vec<PathBuf>>
         files.extend(stamp::prerequisites(&String::from_utf8_lossy(&rule)));
     }
     Ok(files)
-}
-
-fn is_built(path: &Path) -> bool {
-    (path.extension()).is_some_and(|end| end == "o" || end == "a" || end == "so") && path.is_file()
 }
 
 /// The static libraries that `-l` finds in the folders that `-L` names.

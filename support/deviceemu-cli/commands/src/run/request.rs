@@ -84,14 +84,30 @@ impl Request {
         } else if is_one_of(&word, &NO_PROGRAM) {
             let flag = word.display();
             bail!("`{flag}` builds no program to run: use `emulate -- nvcc {flag} ...` for that");
-        } else if is_source(word.as_ref()) && !word.as_encoded_bytes().starts_with(b"-") {
+        } else if is_source(word.as_ref()) && !is_flag(&word) {
             check_source(word.as_ref())?;
             self.sources.push(word.into());
         } else if !is_one_of(&word, &["-run", "--run"]) {
+            let is_nvccs =
+                is_flag(&word) || self.flags.last().is_some_and(is_flag) || is_built(word.as_ref());
+            ensure!(
+                is_nvccs,
+                "`{}` is no source file: the program's own arguments go after `--`",
+                word.display()
+            );
             self.flags.push(word);
         }
         Ok(())
     }
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.as_encoded_bytes().starts_with(b"-")
+}
+
+/// Whether it is an object file or a library.
+pub fn is_built(path: &Path) -> bool {
+    (path.extension()).is_some_and(|end| end == "o" || end == "a" || end == "so") && path.is_file()
 }
 
 fn is_source(path: &Path) -> bool {
