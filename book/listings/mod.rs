@@ -229,6 +229,15 @@ impl Page<'_> {
     fn is_compiled(&self, kernels: &Path) -> bool {
         kernels.with_extension("ptx").exists()
             || kernels.starts_with(self.root.join("book/exercises"))
+            || self.is_run(kernels)
+    }
+
+    /// Whether one of the folder's commands builds and runs this whole program.
+    fn is_run(&self, program: &Path) -> bool {
+        let commands = std::fs::read_to_string(self.folder.join("outputs.toml"));
+        let name = program.strip_prefix(self.root).unwrap_or(program);
+        let name = name.to_string_lossy().replace('\\', "/");
+        commands.is_ok_and(|commands| commands.contains(&format!("cargo xtask run {name}")))
     }
 
     fn add_listing(

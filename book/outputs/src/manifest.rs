@@ -126,6 +126,10 @@ impl Run {
         format!("{}.txt", self.name)
     }
 
+    pub(crate) fn needs_nvcc(&self) -> bool {
+        self.command.contains("cargo xtask run")
+    }
+
     fn words(&self) -> impl Iterator<Item = &str> {
         let separates = |c: char| c.is_whitespace() || "|&;<>()=\"'".contains(c);
         (self.command.split(separates)).filter(|word| !word.is_empty())

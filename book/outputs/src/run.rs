@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use book_compiler::fetch;
 use book_repo::{driver, files, Mode, Repo};
 
 use crate::manifest::Run;
@@ -15,6 +16,10 @@ pub const CARGO_STAND_IN: &str = "xtask/scripts/cargo";
 
 /// Stores what the command prints and draws in `outputs`. Its programs are kept in `bin`.
 pub fn store(repo: &Repo, run: &Run, outputs: &Path, bin: &Path, mode: Mode) -> Result<()> {
+    if run.needs_nvcc() && !deviceemu_commands::run::has_host_compiler() {
+        println!("left `{}` as it is, since it needs Linux and g++", run.name);
+        return Ok(());
+    }
     build_programs(repo, run, bin)?;
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().canonicalize()?;
@@ -27,6 +32,9 @@ pub fn store(repo: &Repo, run: &Run, outputs: &Path, bin: &Path, mode: Mode) -> 
 
     let result = (shell(repo, run, &folder, bin)?.output()).context("cannot start `sh`")?;
     let output = String::from_utf8_lossy(&result.stdout).replace(&*folder.to_string_lossy(), ".");
+    // The shell tells of a crash, and each shell in its own way.
+    let lines = output.split_inclusive('\n');
+    let output: String = (lines.filter(|line| !line.contains("Segmentation fault"))).collect();
     run.check_exit(result.status.success(), &output)?;
 
     store_text(repo, run, &output, &outputs.join(run.text_file()), mode)?;
@@ -51,7 +59,12 @@ fn build_programs(repo: &Repo, run: &Run, bin: &Path) -> Result<()> {
 /// The `sh` that runs the command in `folder`, with its errors among its output.
 fn shell(repo: &Repo, run: &Run, folder: &Path, bin: &Path) -> Result<Command> {
     let mut sh = Command::new("sh");
-    if run.command.contains("cargo xtask exercise") {
+    let mut path = vec![repo.path(CARGO_STAND_IN).with_file_name("")];
+    if run.needs_nvcc() {
+        // Another release words its errors differently.
+        path.push(fetch::nvcc(&repo.tools())?.with_file_name(""));
+    }
+    if run.needs_nvcc() || run.command.contains("cargo xtask exercise") {
         // It needs cargo, and so our environment. It must not see the answers of whoever runs it.
         sh.env("BOOK_XTASK", repo.build_one("xtask", None)?);
         sh.env("BOOK_WORK", folder.join("book/exercises/work"));
@@ -65,8 +78,7 @@ fn shell(repo: &Repo, run: &Run, folder: &Path, bin: &Path) -> Result<Command> {
         );
     }
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let scripts = repo.path(CARGO_STAND_IN).with_file_name("");
-    let path = env::join_paths([scripts].into_iter().chain(env::split_paths(&inherited)))?;
+    let path = env::join_paths(path.into_iter().chain(env::split_paths(&inherited)))?;
     sh.args(["-c", &format!("exec 2>&1\n{}", run.command)])
         .current_dir(folder)
         .env("PATH", path)

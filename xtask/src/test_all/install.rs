@@ -1,4 +1,5 @@
-//! A step of `test-all`: an installed chapter runs when all that it was built from is gone.
+//! A step of `test-all`: an installed chapter, and the installed `deviceemu`, run when all that they
+//! were built from is gone.
 
 use std::fs;
 use std::path::Path;
@@ -46,6 +47,7 @@ pub fn check(repo: &Repo) -> Result<()> {
     println!("installing {CHAPTER} from git");
     let url = format!("file://{}", checkout.display());
     process::run(install("git").args(["--locked", "--git", &url, CHAPTER]))?;
+    process::run(install("git").args(["--locked", "--git", &url, "deviceemu-cli"]))?;
 
     println!("installing {CHAPTER} from its packages");
     let mut package = in_work(&["package", "--no-verify", "-p", CHAPTER]);
@@ -66,6 +68,7 @@ pub fn check(repo: &Repo) -> Result<()> {
     process::run(from_packages.args(["--offline", "--path", &unpack(CHAPTER)?]))?;
 
     work.close()?;
+    runs_a_program(repo, &installed.path().join("git"))?;
     ["git", "packages"]
         .iter()
         .try_for_each(|route| counts_a_file(&installed.path().join(route)))
@@ -115,6 +118,34 @@ fn share_downloads(home: &Path) -> bool {
 #[cfg(not(unix))]
 fn share_downloads(_: &Path) -> bool {
     false
+}
+
+/// The command fetches its own nvcc here, as it does for a reader, unless one is installed.
+fn runs_a_program(repo: &Repo, folder: &Path) -> Result<()> {
+    let deviceemu = |words: &[&str]| {
+        let mut command = Command::new(folder.join("bin/deviceemu"));
+        command
+            .args(words)
+            .env("DEVICEEMU_CACHE", folder.join("cache"));
+        process::read(command.current_dir(folder))
+    };
+    deviceemu(&["new", "project", "--from", &repo.root().to_string_lossy()])?;
+    ensure!(
+        folder.join("project/Cargo.toml").exists(),
+        "`new` made no crate"
+    );
+    if deviceemu_commands::run::has_host_compiler() {
+        files::copy(
+            &repo.path("book/src/own-code/programs/squares.cu"),
+            &folder.join("squares.cu"),
+        )?;
+        let printed = deviceemu(&["run", "squares.cu"])?;
+        ensure!(
+            printed == "999 squared is 998001\n",
+            "the program printed {printed:?}"
+        );
+    }
+    Ok(())
 }
 
 fn counts_a_file(folder: &Path) -> Result<()> {

@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use book_checker::{catalogue, verify};
-use book_compiler::committed;
+use book_compiler::{committed, fetch};
 use book_repo::{files, process, Mode, Repo};
+use deviceemu_commands::run;
 
 use super::{browser, clients, install, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
@@ -33,6 +34,10 @@ pub const STEPS: &[Step] = &[
     extra("scripts", scripts),
     extra("browser", in_browser),
     extra("kernel-edits", kernel_edits),
+    extra("programs", |repo| {
+        whole_programs(repo, &["--skip", "libraries::"])
+    }),
+    extra("libraries", |repo| whole_programs(repo, &["libraries::"])),
     extra("install", installs),
     extra("own-crate", own_crate),
     extra("cudarc", cudarc_tests),
@@ -110,9 +115,19 @@ fn clippy(repo: &Repo) -> Result<()> {
 fn tests(repo: &Repo) -> Result<()> {
     fetch(repo)?;
     process::run(
-        repo.cargo(["test", "--workspace", "--no-fail-fast"])
+        // That package builds the emulator a second time, and has steps of its own.
+        repo.cargo(["test", "--workspace", "--exclude", "deviceemu-cli"])
+            .arg("--no-fail-fast")
             .env("BOOK_DEVICE", "emu"),
     )
+}
+
+/// Runs those of the `deviceemu` command's tests that `filter` picks.
+fn whole_programs(repo: &Repo, filter: &[&str]) -> Result<()> {
+    (run::has_host_compiler().then_some(())).context(Skipped("it needs Linux and g++"))?;
+    fetch::nvcc(&repo.tools()).context(Skipped("no nvcc"))?;
+    let mut test = repo.cargo(["test", "--workspace", "--test", "programs"]);
+    process::run(test.args(["--", "--include-ignored"]).args(filter))
 }
 
 fn kernel_edits(repo: &Repo) -> Result<()> {

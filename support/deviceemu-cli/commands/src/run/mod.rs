@@ -35,6 +35,11 @@ pub fn command() -> clap::Command {
         .arg(words)
 }
 
+/// Whether this machine has what [`run`] cannot fetch.
+pub fn has_host_compiler() -> bool {
+    cfg!(target_os = "linux") && which::which("g++").is_ok()
+}
+
 /// Runs it, with the `words` that follow `run`. `toolkit` is called once those are known to be right.
 pub fn run(words: &[OsString], toolkit: &dyn Fn() -> Result<Toolkit>) -> Result<ExitCode> {
     ensure!(cfg!(target_os = "linux"), NEEDS_LINUX);
