@@ -14,10 +14,13 @@ fn what_cuda_removed_gets_nvccs_error_and_its_successor() {
     ran.says(&[
         "asyncEngineCount",
         "cudaDevAttrClockRate",
-        "__shfl_down_sync",
         "cudaMemLocationTypeDevice",
     ]);
-    assert_eq!((ran.err.matches("\nhelp: ").count(), &*ran.out), (6, ""));
+    assert_eq!((ran.err.matches("\nhelp: ").count(), &*ran.out), (5, ""));
+
+    let source = "__global__ void sum(int *out) { *out = __shfl_down(*out, 1); }\n";
+    let ran = run(project(&[("sum.cu", source)]).path(), &["sum.cu"]);
+    ran.exits(1).says(&["help: warp functions take a mask"]);
 }
 
 #[test]

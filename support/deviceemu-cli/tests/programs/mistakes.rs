@@ -112,7 +112,10 @@ fn a_missing_call_is_named_and_fails_the_run() {
 #[test]
 #[ignore = "needs nvcc"]
 fn the_host_and_kernels_share_managed_memory() {
-    case(&["managed"]).prints("21 21 104\n");
+    let sources = folder("sources");
+    run(&sources, &["managed.cu"]).prints("21 21 112\n");
+    let ran = run(&sources, &["managed.cu", "--", "on two devices"]);
+    ran.exits(1).says(&["`__managed__` variables on one device"]);
 }
 
 #[test]

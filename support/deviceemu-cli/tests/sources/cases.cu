@@ -11,8 +11,6 @@ __global__ void fill(int *out) { out[threadIdx.x] = threadIdx.x; } //~ overrun
 template <class T> __global__ void count(T *total) { ++*total; } //~ race
 __global__ void load(int *out) { *out = cuda::atomic_ref<int, cuda::thread_scope_device>(out[4]).load(); } //~ in_header
 __global__ void add_up(int *total) { atomicAdd(total, 1); }
-__managed__ int shared_total = 5;
-__global__ void add_to_managed() { atomicAdd(&shared_total, 1); }
 __device__ int on_each_device = 1;
 __global__ void say_and_add(int amount) { printf("%d\n", on_each_device += amount); }
 
@@ -47,16 +45,6 @@ int main(int, char **arguments) {
         if (how == "exit") exit(0);
         if (how == "_exit") _exit(0);
         return atoi(arguments[2]);
-    }
-    if (is("managed")) {
-        int *more;
-        cudaMallocManaged(&more, 4);
-        shared_total += 10, *more = 100;
-        add_to_managed<<<2, 3>>>();
-        add_up<<<1, 4>>>(more);
-        cudaDeviceSynchronize();
-        cudaMemcpyFromSymbol(host, shared_total, 4);
-        printf("%d %d %d\n", shared_total, host[0], *more);
     }
     if (is("two_devices")) {
         cudaSetDevice(1);

@@ -1,8 +1,6 @@
 // What older tutorials use. It does not compile.
 texture<float, 1> heat;
 
-__global__ void sum(int *out) { *out = __shfl_down(*out, 1); }
-
 int main() {
     cudaDeviceProp card;
     cudaThreadSynchronize();

@@ -65,7 +65,8 @@ impl<'a> Nvcc<'a> {
         let mut command = Command::new(&self.program);
         // Before the reader's own, so that these libraries are found and a `-g` wins.
         command.arg("-L").arg(self.toolkit.libraries());
-        command.args(flags::for_emulator(flags));
+        // nvlink would warn of `libcudart_static.a`, which is no archive here.
+        command.arg("-Xnvlink=-w").args(flags::for_emulator(flags));
         command.arg("-isystem").arg(self.toolkit.more_headers());
         prepend(&mut command, "LD_RUN_PATH", &[self.toolkit.libraries()])?;
         Ok(command)
