@@ -40,7 +40,7 @@ const DRIVER: &[(&str, usize, Service)] = &[
     ("vprintf", 2, Service::Print),
     ("__assertfail", 5, Service::Assert),
     ("malloc", 1, Service::Malloc),
-    ("__nv_aligned_device_malloc", 2, Service::Malloc),
+    ("__cuda_syscall_aligned_malloc", 2, Service::Malloc),
     ("free", 1, Service::Free),
 ];
 

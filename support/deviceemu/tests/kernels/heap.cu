@@ -40,6 +40,13 @@ KERNEL(copy_if_too_much_is_refused, 1, 32, 32) {
     if (!hidden(malloc(9 << 20)) && !hidden(malloc(-n))) out[INDEX] = in[INDEX];
 }
 
+KERNEL(copy_through_aligned_memory, 1, 32, 32) {
+    int* own = hidden((int*)__nv_aligned_device_malloc(4, 256));
+    *own = in[INDEX];
+    out[INDEX] = *hidden(own) + (size_t)own % 256;
+    free(own);
+}
+
 struct Node { Node* next; int value; };
 
 KERNEL(sum_of_a_list, 1, 1, 100) {

@@ -107,7 +107,7 @@ fn bad_pointer(
     if let Some(Clue::HeapFull { limit }) = clue {
         let note = format!("{plain}; `malloc` or `new` has returned null, since the heap's {limit} bytes had no room");
         let help = "test the pointer, and free what is no longer needed; for a larger heap, set \
-                    `cudaLimitMallocHeapSize` (`CU_LIMIT_MALLOC_HEAP_SIZE`) before the first launch";
+                    `CU_LIMIT_MALLOC_HEAP_SIZE` before the first launch";
         return (note, Some(help.into()));
     }
     if let Some(Clue::FreedByKernel { at }) = clue {
