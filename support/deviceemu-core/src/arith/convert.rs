@@ -59,6 +59,10 @@ pub fn cvt(to: Type, m: &mut Modifiers) -> Option<Formula> {
         {
             formula(to, &[from], |[a, ..]| a)
         }
+        // A `bf16` is a single's upper half, so even a NaN keeps its bits.
+        (Some(Format::SINGLE), Some(Format::BRAIN)) if !flush && !saturate => {
+            formula(to, &[from], |[a, ..]| a << 16)
+        }
         (Some(f), Some(source)) => {
             let rounded = if flush && f == Format::SINGLE {
                 f.flushing()

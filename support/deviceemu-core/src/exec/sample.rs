@@ -23,11 +23,11 @@ fn find_taps(sample: &Sample, texture: &Texture, depth: Depth, at: [u32; 4], tap
     let [layer, x, y, z] = at;
     let nearest_of = |layers: u64| u64::from(layer).min(layers.max(1) - 1);
     let slice = nearest_of(depth.slices);
-    // A one-dimensional texture is a single row, read along its middle.
-    let has_y = sample.coordinates.len() > 1 + usize::from(sample.is_layered);
+    // A one-dimensional texture is a single row, read along its edge; a layer, along its middle.
+    let is_row = sample.is_layered && sample.coordinates.len() == 2;
     let place = [
         f32::from_bits(x),
-        if has_y { f32::from_bits(y) } else { 0.5 },
+        if is_row { 0.5 } else { f32::from_bits(y) },
     ];
     let in_space = [x, y, z].map(f32::from_bits);
     match sample.fetch {
@@ -170,18 +170,21 @@ impl Step<'_, '_> {
             return Err(self.stop_at(site, mask, |at| Mistake::BadSurface { at, handle }));
         };
         for lane in lanes(mask) {
-            // It has a layer or a z, never both.
-            let place = [at[1][lane], at[2][lane], at[0][lane] | at[3][lane]].map(|i| i as i32);
+            // It has a layer, which has no sign, or a z.
+            let layer = (at[0][lane] as u32).min(i32::MAX as u32);
+            let place =
+                [at[1][lane], at[2][lane], at[3][lane] | u64::from(layer)].map(|i| i as i32);
             let address = surface.address(place, bytes, boundary);
-            if address.is_none() && boundary == Boundary::Trap {
+            let is_misaligned = !(place[0] as u64).is_multiple_of(bytes);
+            if is_misaligned || address.is_none() && boundary == Boundary::Trap {
                 let size = surface.size;
-                let outside = |at| Mistake::OutsideSurface {
+                let mistake = |at| Mistake::BadSurfacePlace {
                     at,
                     place,
                     bytes,
                     size,
                 };
-                return Err(self.stop_at(site, 1 << lane, outside));
+                return Err(self.stop_at(site, 1 << lane, mistake));
             }
             (results[0][lane], results[1][lane]) = (address.unwrap_or(0), address.is_some().into());
         }

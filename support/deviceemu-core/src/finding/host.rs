@@ -136,6 +136,8 @@ pub enum StreamWork {
     PlainCopy,
     /// A memset by such a call.
     PlainMemset,
+    /// A graph's making of an allocation.
+    Allocation,
     /// The freeing of an allocation.
     Free,
     /// `cuMemFree` of a pool's memory, which is in no stream and waits for nothing.

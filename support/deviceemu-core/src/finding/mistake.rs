@@ -46,9 +46,9 @@ pub enum Mistake {
     BadTexture { at: ThreadAt, handle: u64 },
     /// A use of a surface whose `handle` names none.
     BadSurface { at: ThreadAt, handle: u64 },
-    /// An access of some `bytes` at a `place` outside a surface of this `size`. Both count bytes,
-    /// rows and slices.
-    OutsideSurface {
+    /// An access of some `bytes` at a `place` that is misaligned, or outside a surface of this
+    /// `size`. Both count bytes, rows and slices.
+    BadSurfacePlace {
         at: ThreadAt,
         place: [i32; 3],
         bytes: u64,
@@ -168,7 +168,12 @@ impl Mistake {
             | Self::BadTexture { .. }
             | Self::BadSurface { .. }
             | Self::BadFree { .. } => Kind::BadPointer,
-            Self::OutsideSurface { .. } => Kind::OutOfBounds,
+            Self::BadSurfacePlace { place, bytes, .. }
+                if !(place[0] as u64).is_multiple_of(*bytes) =>
+            {
+                Kind::Misaligned
+            }
+            Self::BadSurfacePlace { .. } => Kind::OutOfBounds,
             Self::StackOverflow { .. } => Kind::StackOverflow,
             Self::SharedAlias { .. } => Kind::SharedAlias,
             Self::DifferentBarriers { .. } | Self::SkippedBarrier { .. } => Kind::DivergentBarrier,
@@ -196,7 +201,7 @@ impl Mistake {
     /// Whether no kernel can go on after it.
     pub fn ends_launch(&self) -> bool {
         matches!(self, Self::BadCall { .. } | Self::BadTexture { .. })
-            || matches!(self, Self::BadSurface { .. } | Self::OutsideSurface { .. })
+            || matches!(self, Self::BadSurface { .. } | Self::BadSurfacePlace { .. })
             || matches!(self, Self::Launch(mistake) if mistake.ends_launch())
             || matches!(self.kind(), Kind::StackOverflow | Kind::Hang)
     }
@@ -220,7 +225,7 @@ impl Mistake {
             Self::BadCall { at, .. }
             | Self::BadTexture { at, .. }
             | Self::BadSurface { at, .. }
-            | Self::OutsideSurface { at, .. }
+            | Self::BadSurfacePlace { at, .. }
             | Self::BadFree { at, .. }
             | Self::StackOverflow { at, .. }
             | Self::WarpMask { at, .. }

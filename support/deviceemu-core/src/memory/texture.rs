@@ -114,12 +114,12 @@ impl Texture {
         let [([x0, x1], a), ([y0, y1], b)] = self.around(place, false);
         let part = |weight: i64, share: i64| (weight * share + 128) >> 8;
         let right = part(whole, a);
-        let (lower, both) = (part(whole, b), part(right, b));
+        let (first, last) = (part(whole - right, 256 - b), part(right, b));
         [
-            self.tap([x0, y0, z], whole - right - lower + both, whole > 0),
-            self.tap([x1, y0, z], right - both, whole > 0 && a > 0),
-            self.tap([x0, y1, z], lower - both, whole > 0 && b > 0),
-            self.tap([x1, y1, z], both, whole > 0 && a > 0 && b > 0),
+            self.tap([x0, y0, z], first, whole > 0),
+            self.tap([x1, y0, z], right - last, whole > 0 && a > 0),
+            self.tap([x0, y1, z], whole - right - first, whole > 0 && b > 0),
+            self.tap([x1, y1, z], last, whole > 0 && a > 0 && b > 0),
         ]
     }
 
@@ -206,23 +206,23 @@ impl Texture {
 
     /// One channel's result, from its value at each tap.
     pub(crate) fn blend(&self, taps: &[Tap], values: &[u64]) -> u32 {
-        let live = taps
-            .iter()
-            .zip(values)
-            .filter(|(tap, _)| tap.live)
-            .map(|(tap, &value)| (tap.weight, value));
         match Format::of(self.channel) {
             Some(Format::SINGLE) if !self.linear => values[0] as u32,
             Some(format) if !self.linear => Format::SINGLE.nearest(format.to_f64(values[0])) as u32,
-            Some(format) => blend_singles(
-                live.map(|(weight, value)| (weight, format.to_f64(format.flush(value)) as f32)),
-            ),
+            Some(format) => {
+                let mut texels = [0.0; 8];
+                for (texel, &value) in texels.iter_mut().zip(&values[..taps.len()]) {
+                    *texel = format.to_f64(format.flush(value)) as f32;
+                }
+                blend_singles(taps, &texels)
+            }
             None if !self.normalized_values => values[0] as u32,
             None => {
                 // Unsigned bytes are widened to 16 bits first.
                 let scale = if self.largest() == 255 { 257 } else { 1 };
+                let live = taps.iter().zip(values).filter(|(tap, _)| tap.live);
                 let sum: i64 = live
-                    .map(|(weight, value)| weight * value as i64 * scale)
+                    .map(|(tap, &value)| tap.weight * value as i64 * scale)
                     .sum();
                 (((sum + 128) >> 8) as f32 / (self.largest() * scale) as f32)
                     .max(-1.0)
@@ -232,25 +232,36 @@ impl Texture {
     }
 }
 
-/// The texels are cut to 28 bits below the largest one's exponent, summed exactly, and rounded
-/// with ties away from zero.
-fn blend_singles(taps: impl Iterator<Item = (i64, f32)> + Clone) -> u32 {
-    let texels = taps.clone().map(|(_, texel)| texel);
+/// The texels of each slice are cut to 28 bits below the largest one's exponent, and summed
+/// exactly. The slices' sums are brought to one exponent, a multiple of 4, and added. That is
+/// rounded with ties away from zero.
+fn blend_singles(taps: &[Tap], all: &[f32; 8]) -> u32 {
+    let live = taps.iter().zip(all).filter(|(tap, _)| tap.live);
+    let texels = live.map(|(_, &texel)| texel);
     if texels.clone().any(|texel| !texel.is_finite()) || texels.clone().all(|texel| texel == 0.0) {
         let special = texels
             .filter(|texel| !texel.is_normal())
             .fold(-0.0, |sum, texel| sum + f64::from(texel));
         return Format::SINGLE.nearest(special) as u32;
     }
-    let weighted = taps.filter(|&(weight, _)| weight != 0);
-    let exponent = weighted
-        .clone()
-        .map(|(_, texel)| (texel.to_bits() >> 23 & 255) as i32)
-        .max()
-        .unwrap_or(0);
-    let sum: i64 = weighted
-        .map(|(weight, texel)| weight * (f64::from(texel) * 2f64.powi(154 - exponent)) as i64)
-        .sum();
+    let mut slices = [(0, 0); 2];
+    for ((own, sum), (taps, texels)) in slices.iter_mut().zip(taps.chunks(4).zip(all.chunks(4))) {
+        let weighted = taps
+            .iter()
+            .zip(texels)
+            .filter(|(tap, _)| tap.live && tap.weight != 0);
+        let exponents = weighted
+            .clone()
+            .map(|(_, texel)| (texel.to_bits() >> 23 & 255) as i32);
+        *own = exponents.max().unwrap_or(0);
+        let scale = 2f64.powi(154 - *own);
+        *sum = weighted
+            .map(|(tap, &texel)| tap.weight * (f64::from(texel) * scale) as i64)
+            .sum();
+    }
+    let exponent = slices[0].0.max(slices[1].0) & !3;
+    let [near, far] = slices.map(|(own, sum): (i32, i64)| sum << 3 >> (exponent + 3 - own).min(63));
+    let sum = near + far;
     let lost = (64 - sum.abs().leading_zeros()).saturating_sub(24);
     let rounded = sum.signum() * ((sum.abs() + (1 << lost >> 1)) >> lost << lost);
     Format::SINGLE.flush(Format::SINGLE.nearest(rounded as f64 * 2f64.powi(exponent - 162))) as u32

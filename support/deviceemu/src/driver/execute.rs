@@ -46,7 +46,9 @@ impl Driver {
                 time.get_or_init(Instant::now);
                 Vec::new()
             }
-            Work::Free(allocation) => vec![Footprint::written(&Rows::all(allocation.clone()))],
+            Work::Allocate(allocation) | Work::Free(allocation) => {
+                vec![Footprint::written(&Rows::all(allocation.clone()))]
+            }
             _ if self.healthy(owner).is_err() => Vec::new(),
             Work::Launch(call) => {
                 let may_race = awaited == Awaited::No

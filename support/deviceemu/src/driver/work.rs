@@ -59,6 +59,8 @@ pub enum Work {
         value: Box<[u8]>,
         is_plain: bool,
     },
+    /// A graph's memory exists already, but no work may use it before this.
+    Allocate(Arc<Allocation>),
     Free(Arc<Allocation>),
     /// An event's time.
     Stamp(Arc<OnceLock<Instant>>),
@@ -85,6 +87,7 @@ impl Work {
             Self::Copy { .. } => StreamWork::Copy,
             Self::Fill { is_plain: true, .. } => StreamWork::PlainMemset,
             Self::Fill { .. } => StreamWork::Memset,
+            Self::Allocate(_) => StreamWork::Allocation,
             Self::Free(_) => StreamWork::Free,
             Self::Stamp(_) | Self::Host(..) => return None,
         })

@@ -10,7 +10,7 @@ use crate::table::{self, Table, Tolerance};
 pub struct Source {
     pub name: &'static str,
     pub cuda: &'static str,
-    ptx: &'static str,
+    pub ptx: &'static str,
 }
 
 macro_rules! source {

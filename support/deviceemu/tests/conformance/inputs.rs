@@ -20,7 +20,7 @@ pub fn generator() -> Xoshiro256PlusPlus {
 pub fn bits(kind: &str) -> u32 {
     match kind {
         "pred" => 1,
-        "count" | "f16x2" => 32,
+        "count" | "f16x2" | "bf16x2" => 32,
         _ => kind
             .trim_start_matches(char::is_alphabetic)
             .parse()
@@ -41,8 +41,7 @@ fn fraction_bits(bits: u32) -> u32 {
 }
 
 /// The most telling values come first, since three operands take only the first dozen.
-fn float_edges(bits: u32) -> Vec<u64> {
-    let fraction = fraction_bits(bits);
+fn float_edges(bits: u32, fraction: u32) -> Vec<u64> {
     let (sign, normal) = (1 << (bits - 1), 1 << fraction);
     let infinity = sign - normal;
     let one = (infinity >> 1) & infinity;
@@ -151,9 +150,10 @@ fn edges(kind: &str) -> Vec<u64> {
                 0x8000_0000,
             ]
         }
-        "f16" | "f32" | "f64" => float_edges(bits),
-        "f16x2" => {
-            let halves = float_edges(16);
+        "f16" | "f32" | "f64" => float_edges(bits, fraction_bits(bits)),
+        "bf16" => float_edges(16, 7),
+        "f16x2" | "bf16x2" => {
+            let halves = edges(kind.trim_end_matches("x2"));
             halves
                 .iter()
                 .zip(halves.iter().rev())
@@ -202,6 +202,9 @@ fn random(kind: &str, rng: &mut impl Rng) -> u64 {
     };
     match (kind, choice % 4) {
         ("count", _) => word % 70,
+        ("bf16" | "bf16x2", 0) => word,
+        // Magnitudes from 1/8 to 32, so that sums round.
+        ("bf16" | "bf16x2", _) => ((word & 0x83FF_83FF) + 0x3E00_3E00) & mask(bits),
         ("tame32" | "tame64", _) => float(-3, 3),
         ("wide32" | "wide64", _) | ("f16" | "f32" | "f64", 1) => float(-6, 12),
         // Short fractions make exact results and ties.

@@ -18,18 +18,18 @@ const WIDTH: usize = 7;
 const HEIGHT: usize = 4;
 const PITCH: usize = 512;
 
-const FORMATS: [(&str, Format); 3] = [
+pub const FORMATS: [(&str, Format); 3] = [
     ("u8", Format::CU_AD_FORMAT_UNSIGNED_INT8),
     ("u16", Format::CU_AD_FORMAT_UNSIGNED_INT16),
     ("f32", Format::CU_AD_FORMAT_FLOAT),
 ];
-const MODES: [(&str, Address); 4] = [
+pub const MODES: [(&str, Address); 4] = [
     ("wrap", Address::CU_TR_ADDRESS_MODE_WRAP),
     ("clamp", Address::CU_TR_ADDRESS_MODE_CLAMP),
     ("mirror", Address::CU_TR_ADDRESS_MODE_MIRROR),
     ("border", Address::CU_TR_ADDRESS_MODE_BORDER),
 ];
-const FILTERS: [(&str, Filter); 2] = [
+pub const FILTERS: [(&str, Filter); 2] = [
     ("point", Filter::CU_TR_FILTER_MODE_POINT),
     ("linear", Filter::CU_TR_FILTER_MODE_LINEAR),
 ];
@@ -114,7 +114,7 @@ fn point(x: f32, y: f32) -> Row {
 }
 
 /// Texel centres, texel edges, special values, and random points in and around the picture.
-fn coordinates(normalised: bool) -> Vec<Row> {
+pub fn coordinates(normalised: bool) -> Vec<Row> {
     let (width, height) = (WIDTH as f32, HEIGHT as f32);
     let mut points: Vec<(f32, f32)> = (0..WIDTH * HEIGHT)
         .map(|i| ((i % WIDTH) as f32 + 0.5, (i / WIDTH) as f32 + 0.5))
@@ -152,13 +152,18 @@ fn coordinates(normalised: bool) -> Vec<Row> {
         .collect()
 }
 
-struct Fetcher<'a> {
+pub struct Fetcher<'a> {
     module: Module,
     record: &'a mut Record,
 }
 
-impl Fetcher<'_> {
-    fn fetch(
+impl<'a> Fetcher<'a> {
+    pub fn new(record: &'a mut Record) -> Self {
+        let module = Module::load(PTX).unwrap();
+        Self { module, record }
+    }
+
+    pub fn fetch(
         &mut self,
         name: &str,
         kernel: &str,
@@ -176,7 +181,7 @@ impl Fetcher<'_> {
             name,
             kernel,
             rows,
-            arity: 2,
+            arity: 4,
             extra,
             tolerance: None,
         }
@@ -189,10 +194,7 @@ impl Fetcher<'_> {
 #[test]
 fn formats() {
     table::group("texture-formats", |record| {
-        let mut fetcher = Fetcher {
-            module: Module::load(PTX).unwrap(),
-            record,
-        };
+        let mut fetcher = Fetcher::new(record);
         let indices: Vec<Row> = (-8..120).map(|i: i64| [i as u64, 0, 0, 0]).collect();
         for (type_name, format) in FORMATS {
             let texels = random_texels(type_name);
@@ -239,10 +241,7 @@ fn formats() {
 #[test]
 fn addressing() {
     table::group("texture-addressing", |record| {
-        let mut fetcher = Fetcher {
-            module: Module::load(PTX).unwrap(),
-            record,
-        };
+        let mut fetcher = Fetcher::new(record);
         for (type_name, format) in FORMATS {
             let picture = pitched(random_texels(type_name), format, 4, [WIDTH, HEIGHT, PITCH]);
             for (filter_name, filter) in FILTERS {
@@ -281,10 +280,7 @@ fn addressing() {
 #[test]
 fn weights() {
     table::group("texture-weights", |record| {
-        let mut fetcher = Fetcher {
-            module: Module::load(PTX).unwrap(),
-            record,
-        };
+        let mut fetcher = Fetcher::new(record);
         let smooth = sampler(MODES[1].1, FILTERS[1].1, 0);
         let along: Vec<Row> = (0..4096)
             .map(|i| point(0.5 + i as f32 / 4096.0, 0.5))
@@ -324,10 +320,7 @@ fn weights() {
 #[test]
 fn sizes() {
     table::group("texture-sizes", |record| {
-        let mut fetcher = Fetcher {
-            module: Module::load(PTX).unwrap(),
-            record,
-        };
+        let mut fetcher = Fetcher::new(record);
         for width in [
             100,
             1000,

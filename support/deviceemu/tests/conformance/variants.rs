@@ -38,17 +38,29 @@ fn stamp(source: &Source) -> String {
     )
 }
 
+pub fn unpacked(source: &Source, variant: &str) -> String {
+    let (path, mut ptx) = (path(source, variant), String::new());
+    GzDecoder::new(File::open(&path).unwrap())
+        .read_to_string(&mut ptx)
+        .unwrap();
+    assert!(
+        ptx.starts_with(&stamp(source)),
+        "{path} is stale: see variants.rs and halves.rs"
+    );
+    ptx
+}
+
+pub fn pack(source: &Source, variant: &str, ptx: &str) {
+    let file = File::create(path(source, variant)).unwrap();
+    let mut file = GzEncoder::new(file, Compression::best());
+    file.write_all((stamp(source) + ptx).as_bytes()).unwrap();
+    file.finish().unwrap();
+}
+
 fn check(variant: &str) {
     table::group(variant, |record| {
         for source in &SOURCES {
-            let (path, mut ptx) = (path(source, variant), String::new());
-            GzDecoder::new(File::open(&path).unwrap())
-                .read_to_string(&mut ptx)
-                .unwrap();
-            assert!(
-                ptx.starts_with(&stamp(source)),
-                "{path} is stale: see variants.rs"
-            );
+            let ptx = unpacked(source, variant);
             compiled::answer(source, &ptx, variant == "fast-math", record);
         }
     });
@@ -90,13 +102,7 @@ fn refresh() {
                 .unwrap()
                 .to_src();
             let here = std::env::current_dir().unwrap().display().to_string();
-            let mut file = GzEncoder::new(
-                File::create(path(source, variant)).unwrap(),
-                Compression::best(),
-            );
-            file.write_all((stamp(source) + &ptx.replace(&here, ".")).as_bytes())
-                .unwrap();
-            file.finish().unwrap();
+            pack(source, variant, &ptx.replace(&here, "."));
         }
     }
 }

@@ -9,7 +9,18 @@ typedef unsigned long long u64;
         out[i] = fetch;                                                                  \
     }
 
+#define Z __int_as_float(in[4 * i + 2])
+#define LAYER in[4 * i + 3]
+
 FETCH(float_2d, float4, tex2D<float4>(t, x, y))
 FETCH(integer_2d, uint4, tex2D<uint4>(t, x, y))
 FETCH(float_1d, float4, tex1Dfetch<float4>(t, a))
 FETCH(integer_1d, uint4, tex1Dfetch<uint4>(t, a))
+FETCH(line, float4, tex1D<float4>(t, x))
+FETCH(volume, float4, tex3D<float4>(t, x, y, Z))
+FETCH(layered_1d, float4, tex1DLayered<float4>(t, x, LAYER))
+FETCH(layered_2d, float4, tex2DLayered<float4>(t, x, y, LAYER))
+FETCH(cube, float4, texCubemap<float4>(t, x, y, Z))
+FETCH(layered_cube, float4, texCubemapLayered<float4>(t, x, y, Z, LAYER))
+FETCH(gather_x, float4, tex2Dgather<float4>(t, x, y, 0))
+FETCH(gather_z, float4, tex2Dgather<float4>(t, x, y, 2))

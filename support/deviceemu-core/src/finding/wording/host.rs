@@ -108,6 +108,7 @@ fn work_name(work: &StreamWork) -> String {
         StreamWork::Kernel(name) => format!("`{name}`"),
         StreamWork::Copy | StreamWork::PlainCopy => "a copy".into(),
         StreamWork::Memset | StreamWork::PlainMemset => "a memset".into(),
+        StreamWork::Allocation => "an allocation".into(),
         StreamWork::Free | StreamWork::PlainFree => "a free".into(),
     }
 }

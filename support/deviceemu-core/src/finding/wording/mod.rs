@@ -10,6 +10,7 @@ mod races;
 mod storage;
 mod values;
 
+use super::kind::Kind;
 use super::mistake::{Failure, Finding, Mistake};
 use crate::decode::Place;
 use message::{label, line_of};
@@ -51,8 +52,11 @@ impl Finding {
                 label(at, format!("uses the surface {handle:#x}")),
                 "keep the surface object alive until the kernel has run",
             ),
-            Mistake::OutsideSurface { at, place: [x, y, z], bytes, size: [width, height, depth] } => Message::new(
-                "an access outside a surface",
+            Mistake::BadSurfacePlace { at, place: [x, y, z], bytes, size: [width, height, depth] } => Message::new(
+                match self.mistake.kind() {
+                    Kind::Misaligned => "a misaligned access to a surface",
+                    _ => "an access outside a surface",
+                },
                 label(at, format!("uses {bytes} bytes at x = {x}, y = {y}, z = {z}")),
                 "x counts bytes, so multiply the column by the size of an element; \
                  keep threads past the edge from using it, or pass `cudaBoundaryModeZero`",

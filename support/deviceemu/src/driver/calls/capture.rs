@@ -15,9 +15,9 @@ fn checked_mode(mode: u32) -> Result<CaptureMode> {
     Ok(*mode.ok_or(Status::InvalidValue)?)
 }
 
+/// Like a real driver, it takes any number, and an unknown one means the global mode.
 pub fn exchange_mode(mode: In<u32>) -> Result {
     let new = mode.get()?;
-    checked_mode(new)?;
     mode.as_out().put(current::capture_mode())?;
     current::set_capture_mode(new);
     Ok(())
@@ -222,7 +222,7 @@ impl Driver {
 
     /// For a call that allocates, frees or waits, which a graph would not do again.
     pub(super) fn refuse_while_capturing(&mut self) -> Result {
-        let own = checked_mode(current::capture_mode())?;
+        let own = checked_mode(current::capture_mode()).unwrap_or(CaptureMode::Global);
         self.refuse_for(|capture| match (capture.mode, own) {
             (CaptureMode::Relaxed, _) | (_, CaptureMode::Relaxed) => false,
             (CaptureMode::Global, CaptureMode::Global) => true,

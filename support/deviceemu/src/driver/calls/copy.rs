@@ -102,7 +102,14 @@ impl Driver {
             }
             [pitch, height, _] = sides;
         }
-        Status::InvalidValue.unless(size[2] == 1 || y.saturating_add(size[1]) <= height)?;
+        // A pitch or a height of 0 stands for the least that will do.
+        let [right, bottom] = [x.saturating_add(size[0]), y.saturating_add(size[1])];
+        let pitch = if pitch == 0 { right } else { pitch };
+        let height = if height == 0 { bottom } else { height };
+        if right > pitch || bottom > height {
+            return Err(Status::InvalidValue
+                .because("the copy is wider than its pitch, or taller than a slice"));
+        }
         let row = z.wrapping_mul(height).wrapping_add(y);
         let start = corner
             .pointer()?
@@ -124,7 +131,6 @@ impl Driver {
             (height, depth) = (height.saturating_mul(depth), 1);
         }
         let slice = |(start, pitch, rows): (Pointer, usize, usize), z: usize| {
-            Status::InvalidValue.unless(depth == 1 || width <= pitch)?;
             let offset = z.checked_mul(rows).and_then(|rows| rows.checked_mul(pitch));
             self.rows(
                 start.advanced(offset.ok_or(Status::InvalidValue)?),

@@ -122,7 +122,11 @@ impl Driver {
     }
 
     pub fn destroy_executable(&mut self, graph: u64) -> Result {
-        Status::InvalidValue.unless(self.objects.executables.remove(&graph).is_some())
+        let executable = self.objects.executables.remove(&graph);
+        for step in executable.ok_or(Status::InvalidValue)?.steps {
+            self.give_up_reservation(&step.task);
+        }
+        Ok(())
     }
 
     /// If it fails, the executable is as it was.
@@ -302,7 +306,14 @@ impl Session {
             Task::Wait(event) => self.wait_for_event(stream, *event, 0)?,
             Task::Record(event) => self.record_event(*event, stream, 0)?,
             Task::Free(address) => self.queue_free(*address, stream)?,
-            Task::Empty | Task::Allocate { .. } => {}
+            Task::Allocate { address, .. } => {
+                let allocation = self
+                    .allocation(*address)
+                    .ok_or(Status::InvalidValue)?
+                    .clone();
+                self.submit(stream, Work::Allocate(allocation));
+            }
+            Task::Empty => {}
         }
         Ok(())
     }

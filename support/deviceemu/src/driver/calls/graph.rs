@@ -10,6 +10,7 @@ fn put_list(outs: &[(Out<u64>, &[u64])], count: In<usize>) -> Result {
     let mut len = outs[0].1.len();
     let room = count.get()?;
     for (out, values) in outs.iter().filter(|(out, _)| !out.is_null()) {
+        Status::InvalidValue.unless(room > 0)?;
         len = len.min(room);
         for index in 0..room {
             out.put_at(index, values.get(index).copied().unwrap_or(0))?;
@@ -121,15 +122,29 @@ impl Driver {
     fn remove_node(&mut self, node: u64) {
         match self.objects.nodes.remove(&node).map(|node| node.task) {
             Some(Task::Child(child)) => self.remove_graph(child),
-            Some(Task::Allocate { address, .. })
-                if self
-                    .notes
-                    .get(&address)
-                    .is_some_and(|notes| notes.is_reserved) =>
-            {
-                self.release(address)
-            }
-            _ => {}
+            Some(task) => self.give_up_reservation(&task),
+            None => {}
+        }
+    }
+
+    /// For a task that is gone. If it kept an address, and nothing else could allocate there, that goes too.
+    pub(super) fn give_up_reservation(&mut self, task: &Task) {
+        let &Task::Allocate { address, .. } = task else {
+            return;
+        };
+        let steps = self.objects.executables.values().flat_map(|one| &one.steps);
+        let mut tasks = steps
+            .map(|step| &step.task)
+            .chain(self.objects.nodes.values().map(|node| &node.task));
+        let is_wanted = tasks
+            .any(|task| matches!(*task, Task::Allocate { address: other, .. } if other == address));
+        if !is_wanted
+            && self
+                .notes
+                .get(&address)
+                .is_some_and(|notes| notes.is_reserved)
+        {
+            self.release(address);
         }
     }
 

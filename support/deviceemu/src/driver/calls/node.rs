@@ -162,6 +162,11 @@ impl Session {
                 let AllocationNode {
                     properties, bytes, ..
                 } = node.get()?;
+                if node.get()?.grant_count > 0 {
+                    let reason =
+                        "the emulator does not support opening a graph's memory to other devices";
+                    return Err(Status::NotSupported.because(reason));
+                }
                 let owner = Owner {
                     device: self.device_for(properties)?,
                     ..self.context()?

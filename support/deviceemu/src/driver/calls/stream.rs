@@ -24,7 +24,7 @@ impl Stream {
     pub fn hint(&self, attribute: u32) -> Result<[u8; 32]> {
         let first_word = match attribute {
             ACCESS_POLICY_WINDOW | DOMAIN => 0,
-            SYNCHRONIZATION_POLICY => 1,
+            SYNCHRONIZATION_POLICY => -1,
             PRIORITY => self.priority,
             DOMAIN_MAP => 0x100,
             _ => return Err(Status::InvalidValue.into()),

@@ -82,8 +82,7 @@ impl Driver {
         )?;
         let mode = |axis: usize| {
             let mode = [Wrap, Clamp, Mirror, Border].get(sampler.addressing[axis] as usize);
-            let mode = mode.map(|&mode| if shape.is_cubemap() { Clamp } else { mode });
-            mode.ok_or(Status::InvalidValue)
+            mode.copied().ok_or(Status::InvalidValue)
         };
         let (channel, [width, height, slices]) = (shape.texel.checked()?.0, shape.size);
         let texture = Texture {

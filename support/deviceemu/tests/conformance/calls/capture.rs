@@ -16,29 +16,29 @@ fn capture() {
     );
 }
 
-unsafe fn begin(stream: CUstream) {
+pub unsafe fn begin(stream: CUstream) {
     let mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
     cuStreamBeginCapture_v2(stream, mode).result().unwrap();
 }
 
-unsafe fn end(stream: CUstream) -> CUresult {
+pub unsafe fn end(stream: CUstream) -> CUresult {
     cuStreamEndCapture(stream, &mut null_mut())
 }
 
-unsafe fn graph_of(stream: CUstream, calls: &dyn Fn() -> CUresult) -> CUgraphExec {
+pub unsafe fn graph_of(stream: CUstream, calls: &dyn Fn() -> CUresult) -> CUgraphExec {
     begin(stream);
     calls().result().unwrap();
     let graph = made(|g| cuStreamEndCapture(stream, g));
     made(|e| cuGraphInstantiateWithFlags(e, graph, 0))
 }
 
-unsafe fn recorded(stream: CUstream) -> CUevent {
+pub unsafe fn recorded(stream: CUstream) -> CUevent {
     let event = made(|e| cuEventCreate(e, 0));
     cuEventRecord(event, stream).result().unwrap();
     event
 }
 
-unsafe fn status(stream: CUstream) -> Result<CUstreamCaptureStatus, CUresult> {
+pub unsafe fn status(stream: CUstream) -> Result<CUstreamCaptureStatus, CUresult> {
     let mut status = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
     let code = cuStreamIsCapturing(stream, &mut status);
     code.result().map(|()| status).map_err(|error| error.0)

@@ -3,13 +3,18 @@
 //! Each scenario has a process to itself. Scenarios are `unsafe fn` because they hand the driver
 //! bad handles and sizes on purpose: every host pointer is valid, and the real driver survives the rest.
 
+mod arrays;
+mod branches;
 mod capture;
 mod contexts;
 mod faults;
+mod graphs;
 mod launches;
 mod memory;
 mod modules;
+mod pools;
 mod queries;
+mod small;
 mod streams;
 mod waits;
 
@@ -97,6 +102,15 @@ unsafe fn made<T>(call: impl FnOnce(*mut T) -> CUresult) -> T {
     let mut value = std::mem::MaybeUninit::zeroed();
     call(value.as_mut_ptr()).result().unwrap();
     value.assume_init()
+}
+
+/// The same, or the code that it fails with.
+unsafe fn tried<T>(call: impl FnOnce(*mut T) -> CUresult) -> Result<T, CUresult> {
+    let mut value = std::mem::MaybeUninit::zeroed();
+    match call(value.as_mut_ptr()) {
+        CUresult::CUDA_SUCCESS => Ok(value.assume_init()),
+        code => Err(code),
+    }
 }
 
 fn kernel(name: &str) -> CUfunction {

@@ -1,6 +1,7 @@
 //! Floating-point arithmetic in every rounding mode, and conversions.
 
 use super::{expand, Cases};
+use crate::halves::ONE_PLACE;
 use crate::inputs::bits;
 use crate::table::Tolerance;
 
@@ -96,6 +97,81 @@ fn halves() {
         "T T -> D",
     );
     cases.check("halves");
+}
+
+/// `bf16`, and what came with it for `f16`.
+#[test]
+fn newer_halves() {
+    let mut cases = Cases::default();
+    let (brains, all) = ("{bf16|bf16x2}", "{f16|f16x2|ftz.f16|ftz.f16x2|bf16|bf16x2}");
+    cases.each(&format!("{{add|sub|mul}}{{|.rn}}.{brains}"), "T T -> T");
+    cases.each(&format!("fma.rn.{brains}"), "T T T -> T");
+    cases.each("fma.rn{|.ftz}.relu.{f16|f16x2}", "T T T -> T");
+    cases.each(&format!("fma.rn.relu.{brains}"), "T T T -> T");
+    cases.each(&format!("{{neg|abs}}.{brains}"), "T -> T");
+    cases.each(&format!("{{min|max}}.{all}"), "T T -> T");
+    cases.each(
+        "{min|max}{.NaN|.xorsign.abs|.NaN.xorsign.abs}.{f16|f16x2|bf16|bf16x2|f32}",
+        "T T -> T",
+    );
+    cases.each(
+        "setp.{eq|ne|lt|le|gt|ge|equ|ltu|num|nan}.bf16",
+        "T T -> pred",
+    );
+    cases.each_in(
+        "setp.{eq|lt|geu}.bf16x2",
+        "",
+        "T T -> pred pred",
+        "OP r|s, a, b;",
+    );
+    cases.each(
+        "set.{eq|lt|geu}.{bf16.f32|bf16.f16|u16.bf16|u32.bf16|bf16x2.bf16x2|u32.bf16x2}",
+        "T T -> D",
+    );
+    cases.each(
+        &format!("cvt{ROUND}.bf16.{{f32|f64|f16|s16|u16|s32|u32|s64|u64}}"),
+        "T -> D",
+    );
+    cases.each(
+        &format!("cvt{TO_INTEGER}.{{bf16|s16|u16|s32|u32|s64|u64}}.bf16"),
+        "T -> D",
+    );
+    cases.each("cvt{.f32|.ftz.f32|.f64|.rn.f16}.bf16", "T -> D");
+    let narrow = "cvt{.rn|.rz}{|.relu}{|.satfinite}";
+    cases.each(&format!("{narrow}.{{f16x2|bf16x2}}.f32"), "T T -> D");
+    cases.each(
+        "cvt{.rn|.rz}{.relu|.satfinite|.relu.satfinite}.{f16|bf16}.f32",
+        "T -> D",
+    );
+    for ty in expand(brains) {
+        let (width, sum) = (bits(&ty), "mul.T a, a, b; add.T r, a, c;".replace('T', &ty));
+        cases.one(
+            &format!("{ty} ab+c"),
+            &format!("{ty} {ty} {ty} -> {ty}"),
+            &sum,
+        );
+        for (name, operation) in [
+            ("atom", "OP r, [x], b;"),
+            ("red", "OP [x], b; not.bW r, b;"),
+        ] {
+            let body = format!(
+                "add.u64 x, sink, 8; st.global.bW [x], a; {operation} ld.global.bW s, [x];"
+            );
+            let opcode = format!("{name}.global.add.noftz.{ty}");
+            cases.each_in(
+                &opcode,
+                "",
+                "T T -> T T",
+                &body.replace('W', &width.to_string()),
+            );
+        }
+    }
+    cases.approximate(
+        "{ex2.approx.f16|ex2.approx.ftz.bf16|tanh.approx.f16|tanh.approx.bf16}",
+        "T -> T",
+        ONE_PLACE,
+    );
+    cases.check_for("sm_90", "newer-halves");
 }
 
 #[test]

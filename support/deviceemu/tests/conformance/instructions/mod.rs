@@ -90,8 +90,12 @@ impl Cases {
     }
 
     fn check(&self, group: &str) {
+        self.check_for("sm_70", group);
+    }
+
+    fn check_for(&self, target: &str, group: &str) {
         table::group(group, |record| {
-            let module = Module::load(&self.module()).unwrap();
+            let module = Module::load(&self.module(target)).unwrap();
             for (i, case) in self.0.iter().enumerate() {
                 let (kinds, _) = case.kinds();
                 let rows = if case.tolerance.is_some() {
@@ -113,14 +117,14 @@ impl Cases {
         });
     }
 
-    fn module(&self) -> String {
+    fn module(&self, target: &str) -> String {
         let kernels: String = self
             .0
             .iter()
             .enumerate()
             .map(|(i, case)| case.kernel(i))
             .collect();
-        format!(".version 8.0\n.target sm_70\n.address_size 64\n{kernels}")
+        format!(".version 8.1\n.target {target}\n.address_size 64\n{kernels}")
     }
 }
 
