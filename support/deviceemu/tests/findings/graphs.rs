@@ -156,6 +156,37 @@ fn a_use_that_does_not_depend_on_its_allocation() {
 }
 
 #[test]
+fn another_graph_may_name_that_memory_between_launches() {
+    run(&[], || {
+        let device = Device::open();
+        let (stream, out, mut scratch, mut allocates) =
+            (device.stream(), device.buffer(), 0, null_mut());
+        let handle = stream.cu_stream();
+        // SAFETY: see the top of this file.
+        unsafe {
+            let graph = captured(&stream, || _ = cuMemAllocAsync(&mut scratch, 4 * N, handle));
+            cuGraphInstantiateWithFlags(&mut allocates, graph, 0);
+            cuGraphDestroy(graph);
+            // Each round's graph is made after the last has freed the memory.
+            for value in 1..4 {
+                let uses = captured(&stream, || {
+                    let codes = [
+                        cuMemsetD32Async(scratch, value, N, handle),
+                        cuMemcpyDtoDAsync_v2(out, scratch, 4 * N, handle),
+                        cuMemFreeAsync(scratch, handle),
+                    ];
+                    assert_eq!(codes, [CUresult::CUDA_SUCCESS; 3]);
+                });
+                cuGraphLaunch(allocates, handle).result().unwrap();
+                launch(uses, &stream, 1);
+                assert_eq!(device.read(out), [value as i32; N]);
+            }
+        }
+    })
+    .assert_silent();
+}
+
+#[test]
 fn a_drawing_has_the_nodes_and_the_edges() {
     run(&[], || {
         let (device, folder) = (Device::open(), tempfile::tempdir().unwrap());

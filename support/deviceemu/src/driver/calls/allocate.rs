@@ -143,6 +143,24 @@ impl Session {
         Ok(())
     }
 
+    /// A new node may name a graph's memory between launches. This reserves that again, if it has
+    /// been freed, so that the node can be checked.
+    pub(super) fn reserve_again(&mut self, inside: u64) -> Result {
+        let is_gone = self.allocation(inside).is_none();
+        let task = is_gone.then(|| self.allocator_of(inside)).flatten();
+        if let Some(&Task::Allocate {
+            address,
+            bytes,
+            owner,
+        }) = task
+        {
+            self.finish_all();
+            self.allocate_again(address, bytes, owner)?;
+            self.notes.entry(address).or_default().is_reserved = true;
+        }
+        Ok(())
+    }
+
     /// No bytes give a null pointer. This returns the address too.
     fn allocate_into(
         &mut self,
@@ -309,8 +327,10 @@ impl Session {
     }
 
     pub(super) fn free_task(&self, address: u64) -> Result<Task> {
-        match self.freeable(address)?.origin {
-            Origin::Pool if self.notes[&address].pool == 0 => Ok(Task::Free(address)),
+        match self.allocator_of(address) {
+            Some(&Task::Allocate { address: start, .. }) if start == address => {
+                Ok(Task::Free(address))
+            }
             _ => Err(Status::InvalidValue.because("a graph can free only what a graph allocated")),
         }
     }

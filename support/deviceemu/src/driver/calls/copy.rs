@@ -174,9 +174,20 @@ impl Session {
         )
     }
 
+    /// The slices of a copy that is to be a node.
+    pub(super) fn slices_of_node(&mut self, copy: &Copy3D) -> Result<Vec<[Rows; 2]>> {
+        self.reserve_again(copy.to.pointer()?.address)?;
+        self.reserve_again(copy.from.pointer()?.address)?;
+        self.slices(copy)
+    }
+
     pub fn copy_3d(&mut self, copy: Copy3D, stream: Option<u64>) -> Result {
         let (handle, _) = self.stream_for_work(stream.unwrap_or(0))?;
-        let (slices, is_plain) = (self.slices(&copy)?, stream.is_none());
+        let slices = match self.objects.captures.contains_key(&handle) {
+            true => self.slices_of_node(&copy)?,
+            false => self.slices(&copy)?,
+        };
+        let is_plain = stream.is_none();
         if let Some([to, from]) = slices.first() {
             if is_plain && Returns::of_copy(to, from, is_plain) != Returns::AtOnce {
                 self.refuse_capture(handle, "a copy cannot wait")?;
@@ -247,6 +258,9 @@ impl Session {
             size: [count, height],
         };
         memset.value[..value.len()].copy_from_slice(value);
+        if self.objects.captures.contains_key(&handle) {
+            self.reserve_again(to)?;
+        }
         let (to, value) = self.filled(&memset)?;
         let is_plain = stream.is_none();
         let waits = is_plain && to.allocation.origin.is_on_host();

@@ -132,20 +132,22 @@ impl Driver {
         let &Task::Allocate { address, .. } = task else {
             return;
         };
+        let is_reserved = self
+            .notes
+            .get(&address)
+            .is_some_and(|notes| notes.is_reserved);
+        if is_reserved && self.allocator_of(address).is_none() {
+            self.release(address);
+        }
+    }
+
+    /// The task, in any graph, that allocates the memory at `inside`, whether or not it has done so.
+    pub(super) fn allocator_of(&self, inside: u64) -> Option<&Task> {
         let steps = self.objects.executables.values().flat_map(|one| &one.steps);
         let mut tasks = steps
             .map(|step| &step.task)
             .chain(self.objects.nodes.values().map(|node| &node.task));
-        let is_wanted = tasks
-            .any(|task| matches!(*task, Task::Allocate { address: other, .. } if other == address));
-        if !is_wanted
-            && self
-                .notes
-                .get(&address)
-                .is_some_and(|notes| notes.is_reserved)
-        {
-            self.release(address);
-        }
+        tasks.find(|task| matches!(**task, Task::Allocate { address, bytes, .. } if inside.wrapping_sub(address) < bytes as u64))
     }
 
     pub fn destroy_node(&mut self, node: u64) -> Result {

@@ -144,12 +144,14 @@ impl Session {
                 )?))
             }
             Given::Copy(copy) => {
-                Status::InvalidValue.unless(!self.slices(&copy.get()?)?.is_empty())?;
+                Status::InvalidValue.unless(!self.slices_of_node(&copy.get()?)?.is_empty())?;
                 Task::Copy(copy.get()?)
             }
-            Given::Fill(memset) => self
-                .filled(&memset.get()?)
-                .and(memset.get().map(Task::Fill))?,
+            Given::Fill(memset) => {
+                let memset = memset.get()?;
+                self.reserve_again(memset.to)?;
+                self.filled(&memset).map(|_| Task::Fill(memset))?
+            }
             Given::Host(host) if host.get()?.function.is_null() => {
                 return Err(Status::InvalidValue.into())
             }
