@@ -115,7 +115,8 @@ fn the_host_and_kernels_share_managed_memory() {
     let sources = folder("sources");
     run(&sources, &["managed.cu"]).prints("21 21 112\n");
     let ran = run(&sources, &["managed.cu", "--", "on two devices"]);
-    ran.exits(1).says(&["`__managed__` variables on one device"]);
+    ran.exits(1)
+        .says(&["`__managed__` variables on one device"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::race_pattern::pattern_of;
 use super::shadow::Digests;
 use super::state::{BlockChecks, Checker};
 use crate::access::{Class, Extent, Group, Request, Target, WarpAccess};
-use crate::decode::Site;
+use crate::decode::{Site, SourceLine};
 use crate::finding::{Access, Kind, Mistake, Race, RacePattern};
 use crate::lanes::{lanes, thread_number};
 
@@ -105,8 +105,8 @@ impl Checker<'_> {
         conflicts
     }
 
-    /// Whether the two are ordered by less than happens-before asks: by a library's shuffle, or by a
-    /// flag with no fence on the new access's side.
+    /// Whether the two are ordered by less than happens-before asks: by a library's shuffle or flag,
+    /// or by a flag with no fence on the new access's side.
     fn is_excused(
         &self,
         block: &BlockChecks,
@@ -124,6 +124,18 @@ impl Checker<'_> {
         }
         if !order.uses.flags || class == Class::CachedRead {
             return false;
+        }
+        // Thrust and CUB compact an array in place. A block raises its flag, with no fence, once it
+        // has used what it read, and later blocks then write there.
+        let is_in_librarys_kernel = |site| self.launch.program.sites.line(site) == SourceLine::NONE;
+        if class.writes()
+            && !conflict.class.writes()
+            && u64::from(conflict.earlier.block) != block.index
+            && [site, conflict.earlier.site()]
+                .into_iter()
+                .all(is_in_librarys_kernel)
+        {
+            return true;
         }
         // A volatile access never uses a stale copy, so it needs no acquire. NVIDIA's guide relies on that.
         if !class.is_plain() && order.has_observed(conflict.earlier, thread) {

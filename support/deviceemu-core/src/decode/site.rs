@@ -44,7 +44,7 @@ pub struct Place {
     /// Known if the kernel was compiled with `-lineinfo`.
     pub source: Option<Source>,
     /// Its line in a library's header, such as CUB's, if it comes from one.
-    pub header: Option<Source>,
+    pub header: Option<Box<Source>>,
     /// Its line of the PTX, from 1.
     pub ptx_line: u32,
     /// What that line says.
@@ -301,7 +301,8 @@ impl Sites {
             header: (self
                 .toolkit_lines(site)
                 .find(|line| is_library(&line.file.path)))
-            .cloned(),
+            .cloned()
+            .map(Box::new),
             ptx_line,
             ptx_text,
         }

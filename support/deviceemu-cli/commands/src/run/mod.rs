@@ -45,7 +45,14 @@ pub fn run(words: &[OsString], toolkit: &dyn Fn() -> Result<Toolkit>) -> Result<
     ensure!(cfg!(target_os = "linux"), NEEDS_LINUX);
     let request = Request::read(words)?;
     let toolkit = toolkit()?;
-    let mut command = Command::new(build::program(&request, &toolkit)?);
+    let program = build::program(&request, &toolkit)?;
+    let mut command = Command::new(&program);
+    // As if it had been built here: programs print this name, and look for their files beside it.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::arg0(
+        &mut command,
+        std::path::Path::new(".").join(program.file_name().unwrap_or_default()),
+    );
     command.args(&request.arguments).env("DEVICEEMU_RUN", "1");
     if request.profile {
         command.env("DEVICEEMU_PROFILE", "1");

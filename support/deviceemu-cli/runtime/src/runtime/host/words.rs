@@ -57,7 +57,8 @@ fn plain_name(name: &str) -> String {
     let symbol = Some(mangled).filter(|name| name.starts_with("_Z"));
     let plain =
         symbol.and_then(|name| Symbol::new(name).ok()?.demangle_with_options(&options).ok());
-    match plain {
+    // A template's number comes with its type.
+    match plain.map(|plain| plain.replace("(unsigned int)", "")) {
         Some(plain) if plain.len() > LONGEST_NAME => shortened(&plain),
         Some(plain) => plain,
         None => mangled.into(),
@@ -90,6 +91,7 @@ mod tests {
         for (mangled, plain) in [
             ("_Z3addPfS_i", "add"),
             ("_Z5stepsIfLi2EEvPT_S0_", "steps<float, 2>"),
+            ("_Z4treeILj128EEvv", "tree<128>"),
             ("_ZN2ns4fillEv", "ns::fill"),
             ("__nv_static_29__3aa9de41_10_________cu__Z1kv__Z1cv", "c"),
             ("plain", "plain"),
