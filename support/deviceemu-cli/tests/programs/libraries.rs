@@ -24,9 +24,12 @@ fn a_mistake_in_thrusts_kernel_is_at_the_readers_call() {
     let ran = run(&folder("sources"), &["in_thrust.cu", "-O2"]);
     ran.exits(1).says(&[
         "error[out-of-bounds]",
-        &marked("in_thrust.cu", "in_thrust"),
+        &marked("in_thrust.cu", "too_long"),
         "note: inside the header ",
     ]);
+    let ran = run(&folder("sources"), &["in_thrust.cu", "-O2", "--", "sum"]);
+    ran.exits(1)
+        .says(&["error[uninitialized]", &marked("in_thrust.cu", "unwritten")]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// nvcc: --extended-lambda
+// nvcc: --extended-lambda -arch=sm_90
 // Thrust's common algorithms, at a size that takes several blocks and ends in a part of one.
 #include <cstdio>
 #include <thrust/binary_search.h>
@@ -11,6 +11,7 @@
 #include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sequence.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 using Numbers = thrust::device_vector<int>;
@@ -44,5 +45,6 @@ int main() {
     thrust::merge(keys.begin(), keys.end(), keys.begin(), keys.end(), out.begin());
     digest("merge", out, 2 * n);
     digest("unique", out, thrust::unique(out.begin(), out.end()) - out.begin());
+    digest("in both", sums, thrust::set_intersection(keys.begin(), keys.end(), out.begin(), out.begin() + 700, sums.begin()) - sums.begin());
     printf("500 is at %d\n", int(thrust::lower_bound(keys.begin(), keys.end(), 500) - keys.begin()));
 }

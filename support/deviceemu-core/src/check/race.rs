@@ -5,7 +5,7 @@ use super::race_pattern::pattern_of;
 use super::shadow::Digests;
 use super::state::{BlockChecks, Checker};
 use crate::access::{Class, Extent, Group, Request, Target, WarpAccess};
-use crate::decode::{Site, SourceLine};
+use crate::decode::Site;
 use crate::finding::{Access, Kind, Mistake, Race, RacePattern};
 use crate::lanes::{lanes, thread_number};
 
@@ -127,7 +127,7 @@ impl Checker<'_> {
         }
         // Thrust and CUB compact an array in place. A block raises its flag, with no fence, once it
         // has used what it read, and later blocks then write there.
-        let is_in_librarys_kernel = |site| self.launch.program.sites.line(site) == SourceLine::NONE;
+        let is_in_librarys_kernel = |site| self.launch.program.sites.is_librarys_alone(site);
         if class.writes()
             && !conflict.class.writes()
             && u64::from(conflict.earlier.block) != block.index

@@ -199,7 +199,12 @@ impl Sites {
         self.toolkit_headers(site).any(is_library)
     }
 
-    /// The same, of a shuffle or a vote.
+    /// The same, in a kernel that is the library's own, such as one that Thrust launches.
+    pub fn is_librarys_alone(&self, site: Site) -> bool {
+        self.is_librarys(site) && self.line(site) == SourceLine::NONE
+    }
+
+    /// As [`Self::is_librarys`], of a shuffle or a vote.
     pub fn is_librarys_shuffle(&self, site: Site) -> bool {
         (self.toolkit_headers(site)).any(|header| is_library(header) && !lends_shuffles(header))
     }

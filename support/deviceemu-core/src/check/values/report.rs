@@ -38,6 +38,15 @@ impl Checker<'_> {
         purpose: &Purpose,
     ) {
         let origin = taint.origin_by(warp, lane);
+        // A library's kernel may work on the unfilled end of its own tile, and drop what it gets.
+        let is_scratch = match &origin.source {
+            Source::Known(flaw) => matches!(flaw, Flaw::UnsetVariable),
+            Source::Read(read) => !matches!(read.memory, Memory::Global(_)),
+            Source::Left(_) => false,
+        };
+        if is_scratch && self.launch.program.sites.is_librarys_alone(origin.site) {
+            return;
+        }
         // One origin is one mistake, so its later uses are counted with the first.
         let first_use = self
             .values

@@ -127,7 +127,8 @@ impl Lowering<'_, '_> {
             "bar" | "barrier" if !line.has("warp") => self.barrier(name, m, operands)?,
             "bar" | "shfl" | "vote" | "match" | "redux" => self.collective(name, m, operands)?,
             // Hints about time and caches, which change no result.
-            "nanosleep" | "prefetch" | "prefetchu" => return Ok(()),
+            // A kernel starts only when the one before it has ended, so the last has no wait to make.
+            "nanosleep" | "prefetch" | "prefetchu" | "griddepcontrol" => return Ok(()),
             _ => return self.arithmetic(name, m, operands),
         }
         self.understood(modifiers.is_empty().then_some(()))
