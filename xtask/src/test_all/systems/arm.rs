@@ -38,6 +38,8 @@ pub fn check(repo: &Repo) -> Result<()> {
         cargo.env(format!("{target}_LINKER"), folder.join("linker"));
         cargo.env(format!("{target}_RUNNER"), folder.join("runner"));
         cargo.envs([
+            // So that a tour that is skipped does not pass.
+            ("CI", "true"),
             ("CARGO_BUILD_TARGET", ARM),
             ("CARGO_INCREMENTAL", "0"),
             ("QEMU_LD_PREFIX", LIBRARIES),

@@ -12,8 +12,9 @@ use toolchain::{ARM, MAC, WASM, WINDOWS};
 
 /// Cargo's settings for a short run, and the few sources that wine and qemu need.
 const FILES: &str = "xtask/systems";
-/// What a short run tests, beside the tour: the emulator, against a GPU's answers.
-const TESTS: [&str; 5] = ["test", "-p", "deviceemu", "--test", "conformance"];
+/// What a short run tests, beside the tour: the emulator, against a GPU's answers. With the
+/// chapters named, cargo chooses the features that it did for the tour, and builds little again.
+const TESTS: [&str; 4] = ["test", "-pchapter-*", "-pdeviceemu", "--test=conformance"];
 const TOUR: [&str; 3] = ["xtask", "test-all", "tour"];
 
 /// The emulator's core builds for a web page.

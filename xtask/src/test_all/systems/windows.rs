@@ -4,9 +4,9 @@
 //! Only Microsoft's build tools are not to be had. Rust's own linker stands in for theirs, with
 //! mingw's lists of the system's functions, and our `runtime.rs`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::{fs, io, thread};
 
 use anyhow::{Context, Result};
 use book_repo::{files, process, Repo};
@@ -121,11 +121,22 @@ impl Wine {
         ] {
             cargo.env_remove(name);
         }
-        process::run(cargo.env("CARGO_HOME", seen(home.as_ref())).envs([
+        cargo.env("CARGO_HOME", seen(home.as_ref())).envs([
+            // So that a tour that is skipped does not pass.
+            ("CI", "true"),
             ("CARGO_NET_OFFLINE", "true"),
             ("CARGO_INCREMENTAL", "0"),
             ("_LINK_", LINK),
-        ]))
+        ]);
+        // Under wine, Python does not start if its output is a file.
+        let (mut reader, writer) = io::pipe()?;
+        let relay = thread::spawn(move || io::copy(&mut reader, &mut io::stdout()));
+        cargo.stdout(writer.try_clone()?).stderr(writer);
+        let outcome = process::run(cargo.stdin(Stdio::null()));
+        // The pipe closes when wine's own processes have ended too, a few seconds later.
+        drop(cargo);
+        let _ = relay.join();
+        outcome
     }
 
     /// Fills `C:\sdk`, with the help of a `rustc` of ours: the one for Windows cannot start yet.
