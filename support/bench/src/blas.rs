@@ -1,6 +1,10 @@
 //! Finding cuBLAS. cudarc panics if it cannot, and does not try the name `libcublas.so.13`.
 
 use std::env;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -52,9 +56,8 @@ pub fn offer(worker: &mut Command, scratch: &Path) -> Result<()> {
         format!("libcublas.so.{major}"),
         format!("libcublasLt.so.{major}"),
     );
-    #[cfg(unix)]
     for (file, name) in [(&blas, "libcublas.so"), (&helper, &helper)] {
-        std::os::unix::fs::symlink(folder.join(file), scratch.join(name))?;
+        symlink(folder.join(file), scratch.join(name))?;
     }
     path.push(scratch.into());
     worker.env(SEARCH_PATH, env::join_paths(path)?);

@@ -117,6 +117,12 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_write_to_the_null_device_is_no_error() {
+    let nowhere = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    write_whole(nowhere.as_ref(), |out| Ok(out.write_all(b"gone")?)).unwrap();
+}
+
+#[test]
 #[cfg(unix)]
 fn a_write_keeps_links_and_permissions() {
     use std::os::unix::fs::{symlink, PermissionsExt};

@@ -45,10 +45,12 @@ fn chapters(repo: &Repo, folder: &Path) -> Result<()> {
     let mut programs = book_repo::build(&mut repo.cargo(build))?;
     programs.retain(|built| built.is_program && built.package.starts_with(repo.path("chapters")));
     programs.sort_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));
+    let temporary = tempfile::tempdir()?;
     let start = |program: &Artifact| {
         let mut command = Command::new(&program.path);
         // With a card hidden, the examples choose the emulator.
         command.current_dir(folder).env("CUDA_VISIBLE_DEVICES", "");
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, temporary.path())));
         command
     };
     for program in programs.iter().filter(|program| program.name != LONG) {
@@ -75,7 +77,12 @@ fn chapters(repo: &Repo, folder: &Path) -> Result<()> {
         "counts[data[i]]++",
     ];
     expect(&mut small("--racy"), 1, &race)?;
-    expect(&mut small("--profile"), 0, &["profile of", "lanes active"]).map(drop)
+    expect(&mut small("--profile"), 0, &["profile of", "lanes active"])?;
+
+    // Windows cannot delete the stand-in for the driver, so there all runs share one.
+    let left = files::entries(temporary.path())?;
+    ensure!(left.len() <= cfg!(windows).into(), "runs left {left:?}");
+    Ok(())
 }
 
 fn every_variant_is_right(chapter: impl Fn() -> Command) -> Result<()> {
