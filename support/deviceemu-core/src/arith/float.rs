@@ -79,7 +79,8 @@ fn operation(name: &str, f: Format, m: &mut Modifiers) -> Option<(usize, Operati
         "rsqrt" => real(|x| x.sqrt().recip()),
         "sin" => real(f64::sin),
         "cos" => real(f64::cos),
-        "lg2" => real(f64::log2),
+        // Not every C library gives minus infinity for minus zero.
+        "lg2" => real(|x| if x == 0.0 { -f64::INFINITY } else { x.log2() }),
         "ex2" => real(f64::exp2),
         "tanh" => real(f64::tanh),
         "abs" => (1, Box::new(move |[a, ..]| unless_nan(a, f.magnitude(a)))),
