@@ -62,21 +62,18 @@ fn write_tools(repo: &Repo, rustc: &Path, folder: &Path) -> Result<()> {
     )?;
     let cargo = quoted(repo.cargo([]).get_program().as_ref());
     let settings = quoted(&repo.path(FILES).join("config.toml"));
-    let (spawn, ours, linker, rustc) = (
-        quoted(&spawn),
-        quoted(&ours),
-        quoted(&linker),
-        quoted(rustc),
-    );
+    let macros = folder.join("debug/deps");
+    let [spawn, ours, linker, rustc, macros] =
+        [&*spawn, &ours, &linker, rustc, &macros].map(quoted);
+    // The checker takes rustc to build for the system that the checker runs on.
+    let for_arm = format!("--target {ARM} -Clinker={linker} -Ldependency={macros}");
+    let choose = format!("case \"$*\" in *checker_main.rs*) set -- \"$@\" {for_arm};; esac");
+    let link = format!("exec {GCC} -Wl,--wrap=posix_spawnp {spawn} \"$@\"");
     for (name, body) in [
         ("cargo", format!("exec {cargo} --config {settings} \"$@\"")),
         ("runner", format!("CARGO={ours} exec {QEMU} \"$@\"")),
-        ("linker", format!("exec {GCC} -Wl,--wrap=posix_spawnp {spawn} \"$@\"")),
-        // The checker takes rustc to build for the system that the checker runs on.
-        ("rustc", format!(
-            "case \"$*\" in *checker_main.rs*) set -- \"$@\" --target {ARM} -Clinker={linker};; esac\n\
-             exec {rustc} \"$@\""
-        )),
+        ("linker", link),
+        ("rustc", format!("{choose}\nexec {rustc} \"$@\"")),
     ] {
         let (path, script) = (folder.join(name), format!("#!/bin/sh\n{body}\n"));
         if !fs::read_to_string(&path).is_ok_and(|old| old == script) {
