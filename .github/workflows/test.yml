@@ -22,7 +22,7 @@ jobs:
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
       - run: cargo xtask test-all
 
-  # What has passed under wine and under qemu, on the real systems.
+  # A longer form of what `test-all --everything` runs under wine and under qemu.
   reader:
     strategy:
       fail-fast: false
@@ -35,7 +35,8 @@ jobs:
       - run: rustup toolchain install 1.95.0 --profile minimal
       - run: cargo xtask test-all tour
       - run: cargo xtask exercise --verify
-      - run: cargo test --no-fail-fast -p "chapter-*" -p book-lab -p deviceemu
+      - run: cargo test --no-fail-fast -p "chapter-*" -p book-lab
+      - run: cargo test -p deviceemu --test conformance
 
   # NVIDIA makes no compiler for a Mac, so it cannot check an exercise.
   macos:

@@ -48,7 +48,8 @@ pub fn check(repo: &Repo) -> Result<()> {
         process::run(&mut cargo)
     };
     cargo(&TOUR)?;
-    cargo(&TESTS)
+    // Single instructions are what depends on the processor. The rest takes minutes here.
+    cargo(&[&TESTS[..], &["instructions::"]].concat())
 }
 
 /// Writes the four programs that a build for Arm starts, each a line or two around the real one.
