@@ -69,8 +69,13 @@ impl Form {
 macro_rules! calls {
     ($($name:ident($($parameter:ident: $type:ty),*) [$since:literal $(, $suffix:ident)?] => $run:expr;)*) => {
         $(unsafe extern "C" fn $name<const PER_THREAD: bool>($($parameter: $type),*) -> u32 {
+            // Apart from the generic function, so that it is compiled once.
+            #[allow(clippy::too_many_arguments)]
+            fn run($($parameter: $type),*) -> u32 {
+                guard(stringify!($name), &mut || $run)
+            }
             current::set_default_stream_per_thread(PER_THREAD);
-            guard(stringify!($name), &mut || $run)
+            run($($parameter),*)
         })*
 
         const FORMS: &[Form] = &[$(Form {
