@@ -9,6 +9,7 @@ use crate::runtime::driver::*;
 use crate::runtime::error::{self, Code, Result};
 use crate::runtime::host::{unchecked, CALL, IS_LIBRARYS};
 use crate::runtime::registry::{registry, release};
+use deviceemu_core::limits::{BLOCK_SIDES, BLOCK_THREADS, GRID_SIDES};
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
@@ -25,6 +26,15 @@ struct Configuration {
     block: Sides,
     shared: usize,
     stream: u64,
+}
+
+impl Configuration {
+    fn is_possible(self) -> bool {
+        let fits = |Sides(sides), most: [u32; 3]| (0..3).all(|i| (1..=most[i]).contains(&sides[i]));
+        fits(self.grid, GRID_SIDES)
+            && fits(self.block, BLOCK_SIDES)
+            && self.block.0.iter().product::<u32>() <= BLOCK_THREADS
+    }
 }
 
 thread_local! {
@@ -112,7 +122,7 @@ fn extended(
         attributes,
         count,
     };
-    launch(function, &|kernel| {
+    launch(function, shape, &|kernel| {
         cuLaunchKernelEx((&config).into(), kernel, arguments, In::null())
     })
 }
@@ -120,7 +130,7 @@ fn extended(
 fn cooperative(function: u64, shape: Configuration, arguments: In<In<u8>>) -> Result {
     let (Sides([gx, gy, gz]), Sides([bx, by, bz])) = (shape.grid, shape.block);
     let (shared, stream) = (shared_bytes(shape.shared), shape.stream);
-    launch(function, &|kernel| {
+    launch(function, shape, &|kernel| {
         cuLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, arguments)
     })
 }
@@ -133,7 +143,7 @@ pub fn shared_bytes(bytes: usize) -> u32 {
 fn plain(function: u64, shape: Configuration, arguments: In<In<u8>>) -> Result {
     let (Sides([gx, gy, gz]), Sides([bx, by, bz])) = (shape.grid, shape.block);
     let (shared, stream) = (shared_bytes(shape.shared), shape.stream);
-    launch(function, &|kernel| {
+    launch(function, shape, &|kernel| {
         cuLaunchKernel(
             kernel,
             gx,
@@ -151,7 +161,7 @@ fn plain(function: u64, shape: Configuration, arguments: In<In<u8>>) -> Result {
 }
 
 /// What every way of launching does around the driver's call.
-fn launch(function: u64, call: &dyn Fn(u64) -> Result) -> Result {
+fn launch(function: u64, shape: Configuration, call: &dyn Fn(u64) -> Result) -> Result {
     let is_unchecked = WAS_POPPED.take();
     if is_unchecked {
         CALL.set(Some("<<<…>>>"));
@@ -169,7 +179,7 @@ fn launch(function: u64, call: &dyn Fn(u64) -> Result) -> Result {
     IS_LIBRARYS.set(false);
     launched.map_err(|mut error| {
         // CUDA 12 has a code of its own for a shape that no kernel can have.
-        if error.code == error::INVALID_VALUE && release() < 13 {
+        if error.code == error::INVALID_VALUE && release() < 13 && !shape.is_possible() {
             error.code = error::INVALID_CONFIGURATION;
         }
         // If an earlier kernel's fault is the cause, that has been reported.
