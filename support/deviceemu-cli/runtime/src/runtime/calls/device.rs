@@ -37,6 +37,10 @@ calls! { in_context:
     cudaDeviceGetLimit(out: Out<u64>, limit: u32) => cuCtxGetLimit(out, limit);
     cudaDeviceSetCacheConfig(preference: u32) => cuCtxSetCacheConfig(preference);
     cudaDeviceGetCacheConfig(out: Out<u32>) => cuCtxGetCacheConfig(out);
+    cudaThreadSetLimit(limit: u32, value: u64) => cuCtxSetLimit(limit, value);
+    cudaThreadGetLimit(out: Out<u64>, limit: u32) => cuCtxGetLimit(out, limit);
+    cudaThreadSetCacheConfig(preference: u32) => cuCtxSetCacheConfig(preference);
+    cudaThreadGetCacheConfig(out: Out<u32>) => cuCtxGetCacheConfig(out);
     cudaDeviceSetSharedMemConfig(banks: u32) => require(banks <= 2, INVALID_VALUE);
     cudaDeviceGetSharedMemConfig(out: Out<u32>) => out.put(FOUR_BYTE_BANKS);
     cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) => cuCtxGetStreamPriorityRange(least, greatest);

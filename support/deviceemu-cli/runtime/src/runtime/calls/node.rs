@@ -27,9 +27,9 @@ calls! { in_context:
     cudaGraphAddMemcpyNode1D(out: Out<u64>, graph: u64, after: In<u64>, count: usize, to: u64, from: u64, bytes: usize, kind: u32) =>
         add_copy(out, graph, after, count, BoxCopy::plain(to, from, bytes, kind)?);
     cudaGraphAddMemcpyNodeToSymbol(out: Out<u64>, graph: u64, after: In<u64>, count: usize, symbol: u64, from: u64, bytes: usize, offset: usize, kind: u32) =>
-        add_copy(out, graph, after, count, BoxCopy::plain(into_symbol(symbol, offset, bytes, kind)?, from, bytes, kind)?);
+        add_copy(out, graph, after, count, to_symbol(symbol, from, bytes, offset, kind)?);
     cudaGraphAddMemcpyNodeFromSymbol(out: Out<u64>, graph: u64, after: In<u64>, count: usize, to: u64, symbol: u64, bytes: usize, offset: usize, kind: u32) =>
-        add_copy(out, graph, after, count, BoxCopy::plain(to, out_of_symbol(symbol, offset, bytes, kind)?, bytes, kind)?);
+        add_copy(out, graph, after, count, from_symbol(to, symbol, bytes, offset, kind)?);
     cudaGraphMemcpyNodeGetParams(node: u64, out: Out<BoxCopy>) => out.put(read_copy(node)?);
     cudaGraphMemcpyNodeSetParams(node: u64, given: In<BoxCopy>) => cuGraphMemcpyNodeSetParams(node, (&given.get()?.for_driver()?).into());
     cudaGraphMemcpyNodeSetParams1D(node: u64, to: u64, from: u64, bytes: usize, kind: u32) =>
@@ -38,6 +38,14 @@ calls! { in_context:
         cuGraphExecMemcpyNodeSetParams(runnable, node, (&given.get()?.for_driver()?).into(), 0);
     cudaGraphExecMemcpyNodeSetParams1D(runnable: u64, node: u64, to: u64, from: u64, bytes: usize, kind: u32) =>
         cuGraphExecMemcpyNodeSetParams(runnable, node, (&BoxCopy::plain(to, from, bytes, kind)?).into(), 0);
+    cudaGraphMemcpyNodeSetParamsToSymbol(node: u64, symbol: u64, from: u64, bytes: usize, offset: usize, kind: u32) =>
+        cuGraphMemcpyNodeSetParams(node, (&to_symbol(symbol, from, bytes, offset, kind)?).into());
+    cudaGraphMemcpyNodeSetParamsFromSymbol(node: u64, to: u64, symbol: u64, bytes: usize, offset: usize, kind: u32) =>
+        cuGraphMemcpyNodeSetParams(node, (&from_symbol(to, symbol, bytes, offset, kind)?).into());
+    cudaGraphExecMemcpyNodeSetParamsToSymbol(runnable: u64, node: u64, symbol: u64, from: u64, bytes: usize, offset: usize, kind: u32) =>
+        cuGraphExecMemcpyNodeSetParams(runnable, node, (&to_symbol(symbol, from, bytes, offset, kind)?).into(), 0);
+    cudaGraphExecMemcpyNodeSetParamsFromSymbol(runnable: u64, node: u64, to: u64, symbol: u64, bytes: usize, offset: usize, kind: u32) =>
+        cuGraphExecMemcpyNodeSetParams(runnable, node, (&from_symbol(to, symbol, bytes, offset, kind)?).into(), 0);
 
     cudaGraphAddMemsetNode(out: Out<u64>, graph: u64, after: In<u64>, count: usize, given: In<Memset>) => cuGraphAddMemsetNode(out, graph, after, count, given, 0);
     cudaGraphMemsetNodeGetParams(node: u64, out: In<Memset>) => cuGraphMemsetNodeGetParams(node, out);
@@ -81,6 +89,14 @@ fn read_launch(node: u64, out: In<KernelNode>) -> Result {
     let read = out.get()?;
     let kernel = registry().address_of(read.kernel).ok_or(INVALID_FUNCTION)?;
     Ok(out.as_out().put(KernelNode { kernel, ..read })?)
+}
+
+fn to_symbol(symbol: u64, from: u64, bytes: usize, offset: usize, kind: u32) -> Result<Copy3D> {
+    BoxCopy::plain(into_symbol(symbol, offset, bytes, kind)?, from, bytes, kind)
+}
+
+fn from_symbol(to: u64, symbol: u64, bytes: usize, offset: usize, kind: u32) -> Result<Copy3D> {
+    BoxCopy::plain(to, out_of_symbol(symbol, offset, bytes, kind)?, bytes, kind)
 }
 
 fn add_copy(out: Out<u64>, graph: u64, after: In<u64>, count: usize, copy: Copy3D) -> Result {

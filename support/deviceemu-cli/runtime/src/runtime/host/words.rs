@@ -4,8 +4,8 @@ use cpp_demangle::{DemangleOptions, Symbol};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-/// What the driver says, and what to say instead. The first that fits is taken.
-const PHRASES: [(&str, &str); 15] = [
+/// What the driver says, and what to say instead. A longer phrase comes before a part of it.
+const PHRASES: &[(&str, &str)] = &[
     ("make it with `alloc_zeros`", "clear it with `cudaMemset`"),
     ("`n.div_ceil(block)`", "`(n + block - 1) / block`"),
     ("`shared_mem_bytes`", "the third number in `<<<…>>>`"),
@@ -22,7 +22,8 @@ const PHRASES: [(&str, &str); 15] = [
     ("`cuMemAllocAsync`, which cudarc uses", "`cudaMallocAsync`"),
     ("`cuMemAllocAsync`", "`cudaMallocAsync`"),
     ("`cuMemPoolSetAccess`", "`cudaMemPoolSetAccess`"),
-    ("`cuLaunchCooperativeKernel`", "`cudaLaunchCooperativeKernel`"),
+    (", or cudarc's `launch_cooperative`", ""),
+("`cuLaunchHostFunc`", "`cudaLaunchHostFunc`"),
     ("synchronise before the program ends", "call `cudaDeviceSynchronize()` before the program ends"),
 ];
 
