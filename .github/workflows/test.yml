@@ -21,6 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
       - run: cargo xtask test-all
+      - run: cargo xtask test-all programs libraries
 
   # A longer form of what `test-all --everything` runs under wine and under qemu.
   reader:
