@@ -20,15 +20,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use book_repo::{driver, Repo};
 use clap::Command;
-use deviceemu_commands::{emulate, nvcc, run};
+use deviceemu_commands::{emulate, run};
 
 fn main() -> ExitCode {
-    nvcc::stand_in()
-        .unwrap_or_else(start)
-        .unwrap_or_else(|error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        })
+    deviceemu_commands::main(start)
 }
 
 fn commands() -> [Command; 10] {

@@ -6,18 +6,13 @@ use std::process::ExitCode;
 use anyhow::{ensure, Result};
 use book_compiler::fetch;
 use clap::Command;
-use deviceemu_commands::{emulate, nvcc, replace, run, Toolkit};
+use deviceemu_commands::{emulate, replace, run, Toolkit};
 
 /// The emulator, as a shared library.
 const LIBRARY: &[u8] = include_bytes!(env!("DEVICEEMU_LIBRARY"));
 
 fn main() -> ExitCode {
-    nvcc::stand_in()
-        .unwrap_or_else(start)
-        .unwrap_or_else(|error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        })
+    deviceemu_commands::main(start)
 }
 
 fn start() -> Result<ExitCode> {

@@ -13,6 +13,8 @@ pub trait Frontend: Sync {
     fn reword(&self, text: &str) -> String;
     /// Whether this thread is launching a library's kernel, which has no line of the reader's.
     fn launches_for_library(&self) -> bool;
+    /// While this thread loads a module, an earlier one whose `__managed__` variables it shares.
+    fn twin_module(&self) -> Option<u64>;
     /// The innermost line of the reader's own on a host thread's stack.
     fn own_line(&self, stack: &Backtrace) -> Option<Source>;
 }

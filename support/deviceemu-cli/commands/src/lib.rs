@@ -7,11 +7,11 @@
 
 pub mod emulate;
 mod files;
-pub mod nvcc;
+mod nvcc;
 mod process;
 pub mod run;
 mod toolkit;
 
 pub use files::replace;
-pub use process::forget_this_package;
+pub use process::{forget_this_package, main};
 pub use toolkit::{Toolkit, LOADER_PATH};

@@ -8,7 +8,7 @@ use crate::command::{deviceemu, project, run, Ran};
 
 /// Prints a number that it works out on the device, and what it was given. Exits with `argc - 1`.
 const ECHO: &str = r#"#include <cstdio>
-#include <数 字.h>
+#include "数 字.h"
 __global__ void show(int n) { printf("%d %d\n", n * FACTOR + OFFSET, __CUDA_ARCH_LIST__); }
 int main(int argc, char **argv) {
     int n = 1;
@@ -76,6 +76,9 @@ fn a_program_has_its_own_input_output_and_code_and_is_built_only_when_it_changes
 
     fs::write(&header, "#define FACTOR 5\n").unwrap();
     run(at, &flags).prints("6 860\n");
+    fs::write(at.join("数 字.h"), "#define FACTOR 8\n").unwrap();
+    run(at, &flags).prints("9 860\n");
+    fs::remove_file(at.join("数 字.h")).unwrap();
     run(
         at,
         &[

@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::sync::Mutex;
 
-use crate::command::{folder, marked, run, Ran};
+use crate::command::{deviceemu, folder, marked, run, Ran};
 
 fn case(words: &[&str]) -> Ran {
     // The first builds the program, and the others find it built.
@@ -87,6 +87,8 @@ fn advice_is_in_the_runtimes_words() {
         .exits(1)
         .says(&["`cudaMalloc` and `cudaMemcpy`"]);
     case(&["swapped"]).says(&[&line("swapped"), "the source is host memory"]);
+    case(&["copy_to_variable"]).says(&["`cudaMemcpyToSymbol`"]);
+    case(&["result_on_device"]).says(&[&line("result_on_device"), "is device memory"]);
 }
 
 #[test]
@@ -114,9 +116,31 @@ fn a_missing_call_is_named_and_fails_the_run() {
 fn the_host_and_kernels_share_managed_memory() {
     let sources = folder("sources");
     run(&sources, &["managed.cu"]).prints("21 21 112\n");
-    let ran = run(&sources, &["managed.cu", "--", "on two devices"]);
-    ran.exits(1)
-        .says(&["`__managed__` variables on one device"]);
+    run(&sources, &["managed.cu", "--", "on two devices"]).prints("21 21 112\n");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_copy_past_the_end_of_the_hosts_buffer_is_refused() {
+    for count in ["64", "1000", "4000000"] {
+        let ran = case(&["short_buffer", count]);
+        ran.exits(1)
+            .says(&["past the end of the host's buffer", &line("short_buffer")]);
+        assert_eq!(ran.out, "0 0 1\n");
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_setting_that_makes_no_sense_fails_the_run() {
+    let mut command = deviceemu(&folder("sources"), &["run", "cases.cu", "--", "checked"]);
+    let ran = Ran::of(command.env("DEVICEEMU_CHECK", "1"));
+    assert_eq!(
+        ran.exits(1).err.matches("DEVICEEMU_CHECK").count(),
+        1,
+        "{}",
+        ran.err
+    );
 }
 
 #[test]

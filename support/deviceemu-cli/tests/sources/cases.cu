@@ -30,6 +30,18 @@ int main(int, char **arguments) {
     if (is("unchecked_abort")) fill<<<1, 2000>>>(device), abort(); //~ unchecked_abort
     if (is("checked")) fill<<<1, 2000>>>(device), cudaGetLastError();
     if (is("swapped")) cudaMemcpy(device, host, 4, cudaMemcpyDeviceToHost); //~ swapped
+    if (is("short_buffer")) {
+        size_t n = atoi(arguments[2]);
+        float *whole = new float[n], *part = (float *)malloc(n), *data;
+        // What lies before a pointer into an array may look like a buffer's size.
+        for (size_t i = 0; i < n / 2; i++) ((size_t *)whole)[i] = 33;
+        cudaMalloc(&data, 4 * n), cudaMemset(data, 0, 4 * n);
+        printf("%d ", cudaMemcpy(data, whole + 4, 4 * (n - 4), cudaMemcpyHostToDevice));
+        printf("%d ", cudaMemcpy(whole, data, 4 * n, cudaMemcpyDeviceToHost));
+        printf("%d\n", cudaMemcpy(part, data, 4 * n, cudaMemcpyDeviceToHost)); //~ short_buffer
+    }
+    if (is("result_on_device")) cudaMalloc((void **)device, 4); //~ result_on_device
+    if (is("copy_to_variable")) cudaMemcpy(&on_each_device, host, 4, cudaMemcpyHostToDevice);
     if (is("overrun")) fill<<<1, 5>>>(device);
     if (is("in_header")) load<<<1, 1>>>(device);
     if (is("unset_total")) add_up<<<1, 2>>>(device);

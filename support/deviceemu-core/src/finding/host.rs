@@ -47,6 +47,8 @@ pub enum HostMistake {
     UnwrittenOutput(UnwrittenOutput),
     /// The host's own code read or wrote device memory: this `region`, if it can be told which.
     DevicePointer { region: Option<Region> },
+    /// A copy of `bytes` to or from a buffer on the host that has `room` for at most so many.
+    ShortHostBuffer { bytes: usize, room: usize },
     /// A launch of the `kernel` failed with this `error`, and the program never asked.
     UncheckedLaunch { kernel: Arc<str>, error: String },
 }
@@ -57,6 +59,7 @@ impl HostMistake {
             Self::StreamRace { .. } => Kind::StreamRace,
             Self::HostRace { .. } => Kind::HostRace,
             Self::MissingArgument { .. } | Self::DevicePointer { .. } => Kind::BadPointer,
+            Self::ShortHostBuffer { .. } => Kind::OutOfBounds,
             Self::UncheckedLaunch { .. } => Kind::UncheckedLaunch,
             Self::UnfinishedWork { .. } => Kind::UnfinishedWork,
             Self::LostOutput { .. } => Kind::LostOutput,

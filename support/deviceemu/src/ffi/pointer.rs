@@ -10,6 +10,19 @@ use std::ffi::{c_char, CStr};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+/// No host address reaches the emulator's made-up ones.
+const HOST_ADDRESS_BITS: u32 = 48;
+
+fn require_on_host(address: u64) -> Result {
+    if address >> HOST_ADDRESS_BITS != 0 {
+        return Err(Status::InvalidValue.because(
+            "the host writes this call's result, and the place for it is device memory: \
+             take it in a variable on the host, and copy that to the device",
+        ));
+    }
+    Status::InvalidValue.unless(address != 0)
+}
+
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct Out<T>(*mut T);
@@ -33,7 +46,7 @@ impl<T> Out<T> {
 
     /// For a call that must not act unless it can hand over the result.
     pub fn require(&self) -> Result {
-        Status::InvalidValue.unless(!self.is_null())
+        require_on_host(self.address())
     }
 
     pub fn put(&self, value: T) -> Result {
@@ -66,6 +79,11 @@ impl<T> From<&mut [T]> for Out<T> {
 }
 
 impl Out<u8> {
+    #[inline]
+    pub fn put_all(&self, bytes: &[u8]) -> Result {
+        (0..bytes.len()).try_for_each(|index| self.put_at(index, bytes[index]))
+    }
+
     /// Writes as much of `text` as fits in `room` bytes, and a zero. Returns how many that was.
     pub fn put_text(&self, text: &str, room: usize) -> Result<usize> {
         let bytes = text.bytes().take(room.saturating_sub(1)).chain([0]);
@@ -174,8 +192,8 @@ impl Pointer {
 
     /// Where `len` bytes of the caller's own memory start, if the call allows that here.
     pub fn on_host(self, len: usize) -> Option<NonNull<u8>> {
-        // No host address reaches the emulator's made-up ones.
-        let plausible = self.may_be_pageable && self.address.checked_add(len as u64)? >> 48 == 0;
+        let plausible =
+            self.may_be_pageable && self.address.checked_add(len as u64)? >> HOST_ADDRESS_BITS == 0;
         NonNull::new(self.address as *mut u8).filter(|_| plausible)
     }
 

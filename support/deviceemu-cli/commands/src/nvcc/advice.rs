@@ -102,7 +102,10 @@ const REMOVED_FIELDS: [(&str, &str); 6] = [
     ),
 ];
 
-/// What a machine may lack, by any part of the error.
+/// These are named like a binary library, and need none.
+const HEADERS_ALONE: [&str; 2] = ["curand_kernel.h", "nvtx3/"];
+
+/// What a machine or a command may lack, by any part of the error.
 const MISSING: &[(&[&str], &str)] = &[
     (
         &["host compiler properties", "cc1plus'", "cc1plus\u{2019}", "g++: not found", "g++: No such file", "gcc: No such file"],
@@ -120,6 +123,18 @@ const MISSING: &[(&[&str], &str)] = &[
     (
         &["helper_cuda.h", "helper_functions.h", "helper_math.h"],
         "that header comes with NVIDIA's samples: add their `Common` folder with `-I`",
+    ),
+    (
+        &["requires separate compilation mode", "Unresolved extern function"],
+        "a kernel that launches another, or calls a function in another file, needs `-rdc=true`",
+    ),
+    (
+        &["__global__' does not name a type", "__global__\u{2019} does not name a type"],
+        "only a file that ends in `.cu` can hold a kernel: rename it, or add `-x cu`",
+    ),
+    (
+        &HEADERS_ALONE,
+        "that header is only in NVIDIA's whole toolkit: install one, or add a copy's folder with `-I`",
     ),
     (
         &["nvrtc.h", "-lnvrtc"],
@@ -180,7 +195,8 @@ fn lacks(line: &str, prefix: &str) -> bool {
         "reference to `",
         "cannot find -l",
     ];
-    leads
-        .iter()
-        .any(|lead| line.contains(&format!("{lead}{prefix}")))
+    !HEADERS_ALONE.iter().any(|header| line.contains(header))
+        && leads
+            .iter()
+            .any(|lead| line.contains(&format!("{lead}{prefix}")))
 }

@@ -65,8 +65,7 @@ impl<'a> Nvcc<'a> {
         let mut command = Command::new(&self.program);
         // Before the reader's own, so that these libraries are found and a `-g` wins.
         command.arg("-L").arg(self.toolkit.libraries());
-        // nvlink would warn of `libcudart_static.a`, which is no archive here.
-        command.arg("-Xnvlink=-w").args(flags::for_emulator(flags));
+        command.args(flags::for_emulator(flags));
         command.arg("-isystem").arg(self.toolkit.more_headers());
         prepend(&mut command, "LD_RUN_PATH", &[self.toolkit.libraries()])?;
         Ok(command)
@@ -100,6 +99,14 @@ fn headers_of(nvcc: &Path) -> PathBuf {
 fn output(command: &mut Command) -> Result<Output> {
     let output = command.stderr(Stdio::piped()).output();
     let mut output = output.context("cannot start nvcc")?;
+    // nvlink warns of `libcudart_static.a`, which is no archive here.
+    let is_idle = |line: &&[u8]| line.starts_with(b"nvlink warning : Skipping incompatible");
+    let lines = output.stderr.split_inclusive(|&byte| byte == b'\n');
+    output.stderr = lines
+        .filter(|line| !is_idle(line))
+        .flatten()
+        .copied()
+        .collect();
     if !output.status.success() {
         for line in advice::on(&String::from_utf8_lossy(&output.stderr)) {
             writeln!(output.stderr, "help: {line}")?;

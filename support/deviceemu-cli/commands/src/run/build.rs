@@ -1,5 +1,6 @@
 //! Building a program, unless the one from last time is still right.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -54,7 +55,7 @@ pub fn program(request: &Request, toolkit: &Toolkit) -> Result<PathBuf> {
         let _ = fs::remove_file(&stamp);
         let start = SystemTime::now();
         let files = build(request, &nvcc, &program)?;
-        if let Some(text) = stamp::of(&files, start) {
+        if let Some(text) = stamp::of(&files, &rivals(request, &files), start) {
             replace(&stamp, text.as_ref())?;
         }
     }
@@ -111,21 +112,38 @@ fn build(request: &Request, nvcc: &Nvcc, program: &Path) -> Result<Vec<PathBuf>>
     Ok(files)
 }
 
+/// The values of a flag such as `-I`, which may also be joined to it.
+fn values(flags: &[OsString], name: &str) -> Vec<OsString> {
+    let mut rest = flags.to_vec();
+    let mut values = take(&mut rest, &[name]);
+    let joined = |word: &OsString| Some(word.to_str()?.strip_prefix(name)?.into());
+    values.extend(rest.iter().filter_map(joined));
+    values
+}
+
+/// Where a new header would be found in place of one of `files`.
+fn rivals(request: &Request, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let beside = request
+        .sources
+        .iter()
+        .map(|source| source.with_file_name(""));
+    let folders = beside.chain(values(&request.flags, "-I").into_iter().map(PathBuf::from));
+    let names = || {
+        files
+            .iter()
+            .filter(|file| file.extension().is_some())
+            .filter_map(|file| file.file_name())
+    };
+    let paths = folders.flat_map(|folder| names().map(move |name| folder.join(name)));
+    paths.filter(|path| !path.exists()).collect()
+}
+
 /// The static libraries that `-l` finds in the folders that `-L` names.
 fn archives(flags: &[OsString]) -> impl Iterator<Item = PathBuf> {
-    let values = |name: &str| {
-        let mut rest = flags.to_vec();
-        let mut values = take(&mut rest, &[name]);
-        values.extend(
-            rest.iter()
-                .filter_map(|word| Some(word.to_str()?.strip_prefix(name)?.into())),
-        );
-        values
-    };
     let mut paths = Vec::new();
-    for folder in values("-L") {
+    for folder in values(flags, "-L") {
         let path = |name: OsString| Path::new(&folder).join(format!("lib{}.a", name.display()));
-        paths.extend(values("-l").into_iter().map(path));
+        paths.extend(values(flags, "-l").into_iter().map(path));
     }
     paths.into_iter().filter(|path| path.is_file())
 }

@@ -2,6 +2,7 @@
 //!
 //! A stamp has a line for each file: a number that stands for its contents, and its path.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -29,9 +30,10 @@ fn line(path: &Path) -> Option<String> {
     Some(format!("{number:016x} {name}\n"))
 }
 
-/// The stamp for a build that began at `start`. There is none if a file has changed since then.
-pub fn of(files: &[PathBuf], start: SystemTime) -> Option<String> {
-    let stamp = files.iter().map(|path| line(path)).collect();
+/// The stamp for a build that began at `start`, and relies on some files being `absent`. There is
+/// none if a file has changed since then.
+pub fn of(files: &[PathBuf], absent: &BTreeSet<PathBuf>, start: SystemTime) -> Option<String> {
+    let stamp = files.iter().chain(absent).map(|path| line(path)).collect();
     let during = start..=SystemTime::now();
     let is_settled = |path: &PathBuf| {
         let modified = path.metadata().and_then(|file| file.modified());

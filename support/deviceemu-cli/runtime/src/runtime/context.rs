@@ -1,9 +1,10 @@
 //! The context that appears when a call first needs one: the primary context of the thread's device.
 
 use super::driver::*;
-use super::error::Result;
+use super::error::{Result, INVALID_VALUE};
 use super::registry::registry;
 use std::cell::Cell;
+use std::sync::LazyLock;
 
 thread_local! {
     static CHOSEN: Cell<i32> = const { Cell::new(0) };
@@ -11,12 +12,18 @@ thread_local! {
 
 /// For a call that needs the driver, and no context.
 pub fn driver_only() -> Result {
-    cuInit(0)
+    // A setting that makes no sense is named once, and the run cannot count as a pass.
+    static STARTED: LazyLock<Result> = LazyLock::new(|| cuInit(0));
+    STARTED.clone().inspect_err(|error| {
+        if error.code == INVALID_VALUE {
+            fail();
+        }
+    })
 }
 
 /// For a call that works in a context. One that the driver API made current will do.
 pub fn in_context() -> Result {
-    cuInit(0)?;
+    driver_only()?;
     // It fails if there is none, or if the device has been reset since.
     get(cuCtxGetDevice).map_or_else(|_| set_device(CHOSEN.get()), |_| Ok(()))
 }

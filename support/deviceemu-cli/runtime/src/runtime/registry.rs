@@ -5,12 +5,18 @@
 use super::driver::*;
 use super::error::{self, because, Code, Result};
 use super::fat_binary::{release_of, Wrapper};
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// The release of CUDA whose headers are assumed until a program's PTX says otherwise.
 const NEWEST_RELEASE: i32 = 13;
+
+thread_local! {
+    /// While this thread loads a binary: a module of the same binary in another context.
+    pub static TWIN: Cell<Option<u64>> = const { Cell::new(None) };
+}
 
 /// The device code of one source file, or of several that were linked.
 struct Binary {
@@ -100,6 +106,10 @@ impl Registry {
         }
     }
 
+    pub fn is_variable(&self, address: u64) -> bool {
+        self.variables.contains_key(&address)
+    }
+
     pub fn kernel_name(&self, address: u64) -> Option<&CStr> {
         Some(&self.kernels.get(&address)?.name)
     }
@@ -154,12 +164,25 @@ impl Registry {
 }
 
 impl Binary {
+    /// Every context shares its `__managed__` variables, so a second load keeps their memory and
+    /// their values.
     fn load(&self) -> Result<u64> {
-        if !self.managed.is_empty() && !self.modules.is_empty() {
-            let reason = "the emulator keeps `__managed__` variables on one device: \
-                          use `cudaMallocManaged` for memory that several share";
-            return Err(because(error::NOT_SUPPORTED, reason));
+        let earlier = self.modules.values().find_map(|module| module.ok());
+        let mut values = Vec::new();
+        for (module, (name, _)) in earlier.into_iter().cycle().zip(&self.managed) {
+            let (address, bytes) = global(module, name)?;
+            values.push((In::<u8>::at(address), In::<u8>::at(address).list(bytes)?));
         }
+        TWIN.set(earlier);
+        let loaded = self.load_texts();
+        TWIN.set(None);
+        for (place, value) in values {
+            place.as_out().put_all(&value)?;
+        }
+        loaded
+    }
+
+    fn load_texts(&self) -> Result<u64> {
         let texts = self.texts.as_ref().map_err(Clone::clone)?;
         match &texts[..] {
             [text] => get(|out| cuModuleLoadData(out, (&**text).into())),

@@ -57,7 +57,13 @@ pub fn message(mistake: &HostMistake) -> Message {
                 None => "the host reads or writes device memory".into(),
             }),
             "only kernels can follow a pointer from `cudaMalloc`: \
-             copy the data to or from an array on the host with `cudaMemcpy`",
+             copy the data to or from an array on the host with `cudaMemcpy`, and free it with `cudaFree`",
+        ),
+        HostMistake::ShortHostBuffer { bytes, room } => Message::new(
+            "a copy runs past the end of the host's buffer",
+            on_host(format!("copies {bytes} bytes, and the buffer has at most {room}")),
+            "`malloc` counts bytes, and `new` counts elements: \
+             check the buffer's size, as in `malloc(n * sizeof(float))`",
         ),
         HostMistake::UncheckedLaunch { error, .. } => Message::new(
             "a launch failed, and nothing checked it",

@@ -3,10 +3,13 @@
 use crate::driver::objects::{Kernel, Module};
 use crate::driver::state::{Driver, Session};
 use crate::ffi::{Out, Result, Status, Text};
+use crate::frontend;
 use crate::sources::Sources;
-use deviceemu_core::memory::Owner;
+use deviceemu_core::memory::{Origin, Owner};
+use deviceemu_core::Allocation;
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 impl Session {
     pub fn load_module(&mut self, out: Out<u64>, text: Text) -> Result {
@@ -33,6 +36,9 @@ impl Session {
             ptx,
             &|path| sources.read(path),
             &mut |bytes, origin| {
+                if let Some(shared) = self.twins_variable(&origin) {
+                    return Ok(shared);
+                }
                 self.new_allocation(owner, bytes, origin)
                     .inspect(|variable| variables.push(variable.base))
             },
@@ -75,6 +81,18 @@ impl Session {
 }
 
 impl Driver {
+    /// The runtime API loads a program into each context, and has one copy of a managed variable.
+    fn twins_variable(&self, origin: &Origin) -> Option<Arc<Allocation>> {
+        let twin = self
+            .objects
+            .modules
+            .get(&frontend::attached()?.twin_module()?)?;
+        let mut variables = twin.code.variables().values();
+        variables
+            .find(|one| one.origin == *origin && origin.is_on_host())
+            .cloned()
+    }
+
     fn module(&mut self, handle: u64) -> Result<&mut Module> {
         self.healthy(
             self.objects

@@ -4,7 +4,10 @@ use super::memory::{attributes, DEVICE, PAGEABLE};
 use crate::runtime::context::{in_context, primary};
 use crate::runtime::driver::*;
 use crate::runtime::error::{because, require, Result, INVALID_DIRECTION, INVALID_VALUE};
+use crate::runtime::host::{heap, stack};
 use crate::runtime::registry::registry;
+use deviceemu_core::finding::HostMistake;
+use std::backtrace::Backtrace;
 
 // Values of `cudaMemcpyKind`.
 const HOST_TO_HOST: u32 = 0;
@@ -37,12 +40,26 @@ calls! { in_context:
 fn copy(to: u64, from: u64, bytes: usize, kind: u32, stream: Option<u64>) -> Result {
     if bytes > 0 {
         check_direction(Some(to), Some(from), kind)?;
+        check_room(to, bytes).and_then(|()| check_room(from, bytes))?;
     }
     let (to, from) = (In::<u8>::at(to).as_out(), In::at(from));
     match stream {
         Some(stream) => cuMemcpyAsync(to, from, bytes, stream),
         None => cuMemcpy(to, from, bytes),
     }
+}
+
+/// A card would make the copy, and the program would crash later, somewhere else.
+fn check_room(address: u64, bytes: usize) -> Result {
+    if attributes(address)?.kind != PAGEABLE {
+        return Ok(());
+    }
+    let Some(room) = heap::room_below(address, bytes) else {
+        return Ok(());
+    };
+    let line = stack::own_line(&Backtrace::force_capture());
+    report(HostMistake::ShortHostBuffer { bytes, room }, line);
+    Err(INVALID_VALUE.into())
 }
 
 /// A card refuses a kind that takes pageable memory for the device's, and forgives most others.
@@ -67,6 +84,13 @@ pub fn check_direction(to: Option<u64>, from: Option<u64>, kind: u32) -> Result 
             DEVICE if kind == HOST_TO_HOST => "device",
             _ => continue,
         };
+        if registry().is_variable(address) {
+            let reason = format!(
+                "the {end} is a `__device__` or `__constant__` variable: \
+                 use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`"
+            );
+            return Err(because(INVALID_VALUE, reason));
+        }
         let kind = NAMES[kind as usize];
         let reason = format!(
             "the kind is `cudaMemcpy{kind}`, but the {end} is {is} memory; the destination comes first"

@@ -182,8 +182,8 @@ fn launch(function: u64, shape: Configuration, call: &dyn Fn(u64) -> Result) -> 
         if error.code == error::INVALID_VALUE && release() < 13 && !shape.is_possible() {
             error.code = error::INVALID_CONFIGURATION;
         }
-        // If an earlier kernel's fault is the cause, that has been reported.
-        if is_unchecked && get(cuCtxGetFlags).is_ok() {
+        // If an earlier kernel's fault is the cause, or something that the emulator lacks, that has been reported.
+        if is_unchecked && error.code != error::NOT_SUPPORTED && get(cuCtxGetFlags).is_ok() {
             unchecked::add(name, error.code);
         }
         error

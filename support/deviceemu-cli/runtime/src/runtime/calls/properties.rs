@@ -70,6 +70,5 @@ fn fill(out: Out<u8>, device: i32, is_old: bool) -> Result {
             bytes.extend(attribute(number)?.to_ne_bytes());
         }
     }
-    let mut bytes = bytes.into_iter().enumerate();
-    Ok(bytes.try_for_each(|(index, byte)| out.put_at(index, byte))?)
+    Ok(out.put_all(&bytes)?)
 }

@@ -12,14 +12,15 @@ use std::ffi::{c_int, c_void};
 const SIGNALS: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT];
 /// The handler has a stack of its own, since the crash may be that the program's is full.
 const STACK_BYTES: usize = 1 << 20;
-const PATIENCE_SECONDS: u32 = 20;
+const PATIENCE_SECONDS: u32 = 8;
 
 /// Handles each signal that the program does not handle itself.
 pub fn watch() {
-    // SAFETY: all zeros are a valid `sigaction`, and the stack is never freed.
+    static mut STACK: [u8; STACK_BYTES] = [0; STACK_BYTES];
+    // SAFETY: all zeros are a valid `sigaction`, and this is called once, so one thread has the stack.
     unsafe {
         let stack = libc::stack_t {
-            ss_sp: vec![0u8; STACK_BYTES].leak().as_mut_ptr().cast(),
+            ss_sp: (&raw mut STACK).cast(),
             ss_flags: 0,
             ss_size: STACK_BYTES,
         };
@@ -37,12 +38,21 @@ pub fn watch() {
 }
 
 unsafe extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: *mut c_void) {
+    libc::signal(libc::SIGALRM, give_up as *const () as usize);
     libc::alarm(PATIENCE_SECONDS);
     unchecked::warn();
     if signal != libc::SIGABRT && info.si_code > 0 {
         explain(&suspects(info, context));
     }
     libc::raise(signal);
+}
+
+/// The crash was inside `malloc`, which holds a lock that the handler needs.
+unsafe extern "C" fn give_up(_: c_int) {
+    let words = "deviceemu: the host's code crashed, probably because it wrote past the end of a buffer earlier\n";
+    libc::write(libc::STDERR_FILENO, words.as_ptr().cast(), words.len());
+    libc::signal(libc::SIGABRT, libc::SIG_DFL);
+    libc::abort();
 }
 
 /// The addresses that the faulting instruction may have used.

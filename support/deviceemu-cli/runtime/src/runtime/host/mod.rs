@@ -2,6 +2,7 @@
 
 mod crash;
 mod exit;
+pub mod heap;
 pub mod stack;
 pub mod unchecked;
 mod words;
@@ -36,6 +37,10 @@ impl Frontend for Runtime {
 
     fn launches_for_library(&self) -> bool {
         IS_LIBRARYS.get()
+    }
+
+    fn twin_module(&self) -> Option<u64> {
+        super::registry::TWIN.get()
     }
 
     fn own_line(&self, stack: &Backtrace) -> Option<Source> {

@@ -11,7 +11,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("`shared_mem_bytes`", "the third number in `<<<…>>>`"),
     (
         "cannot see a `Vec`: copy it to the device, and pass the copy",
-        "cannot see the host's arrays: make a copy with `cudaMalloc` and `cudaMemcpy`, and pass that",
+        "cannot see the host's arrays: make a copy with `cudaMalloc` and `cudaMemcpy`, and pass that. For a `__device__` array, pass what `cudaGetSymbolAddress` gives",
     ),
     ("`CU_LIMIT_STACK_SIZE`", "`cudaLimitStackSize`"),
     ("CU_LIMIT_PRINTF_FIFO_SIZE", "`cudaLimitPrintfFifoSize`"),
@@ -23,7 +23,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("`cuMemAllocAsync`", "`cudaMallocAsync`"),
     ("`cuMemPoolSetAccess`", "`cudaMemPoolSetAccess`"),
     (", or cudarc's `launch_cooperative`", ""),
-("`cuLaunchHostFunc`", "`cudaLaunchHostFunc`"),
+    ("`cuLaunchHostFunc`", "`cudaLaunchHostFunc`"),
     ("synchronise before the program ends", "call `cudaDeviceSynchronize()` before the program ends"),
 ];
 
