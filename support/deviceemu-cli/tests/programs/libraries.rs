@@ -28,8 +28,9 @@ fn a_mistake_in_thrusts_kernel_is_at_the_readers_call() {
         "note: inside the header ",
     ]);
     let ran = run(&folder("sources"), &["in_thrust.cu", "-O2", "--", "sum"]);
-    ran.exits(1)
-        .says(&["error[uninitialized]", &marked("in_thrust.cu", "unwritten")]);
+    // Thrust aborts, since freeing its scratch memory fails too.
+    assert!(!ran.status.success());
+    ran.says(&["error[uninitialized]", &marked("in_thrust.cu", "unwritten")]);
 }
 
 #[test]
