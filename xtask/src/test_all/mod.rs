@@ -8,6 +8,7 @@ mod systems;
 mod tour;
 mod workflows;
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{ensure, Result};
@@ -51,6 +52,7 @@ fn chosen(named: &[String], everything: bool) -> Result<Vec<&'static Step>> {
 
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
     let (named, everything) = (cli::words_of(args), args.get_flag("everything"));
+    LazyLock::force(&tour::XTASK);
     let strict = std::env::var("CI").is_ok_and(|ci| ci == "true" || ci == "1");
     let (mut summary, mut failed, mut skipped) = (String::new(), 0, 0);
     for Step { name, check, .. } in chosen(&named, everything)? {
