@@ -95,9 +95,10 @@ impl Wine {
         command.env("WINEPATH", &self.path).envs([
             ("WINEDEBUG", "-all"),
             // No window offers to install .NET or to debug a crash, and no menu is changed.
+            // Python does without the last, which calls a function that wine lacks.
             (
                 "WINEDLLOVERRIDES",
-                "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+                "mscoree,mshtml,winedbg.exe,winemenubuilder.exe,_wmi.pyd=",
             ),
             ("LC_ALL", "C.UTF-8"),
         ]);
