@@ -55,7 +55,7 @@ pub fn run(
     let (rank, size, world) = (world.rank, world.size, world.clone());
     within(world.timeout, move || {
         let ctx = worker.stream.context().clone();
-        // NCCL uses whichever device is current, and `Comm` does not see to that.
+        // NCCL uses the current context, and `Comm` does not set it for us.
         ctx.bind_to_thread()?;
         let id = Id::uninit(ticket.map(|byte| byte as _));
         let comm = Comm::from_rank(worker.stream.clone(), rank, size, id).map_err(explain)?;
