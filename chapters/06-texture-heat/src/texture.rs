@@ -31,11 +31,11 @@ unsafe impl Texel for u8 {
 /// How a texture turns coordinates into a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampler {
-    /// What lies outside the array.
+    /// What a read outside the array returns.
     pub address: CUaddress_mode,
-    /// What lies between its cells.
+    /// Whether a read between cells blends them.
     pub filter: CUfilter_mode,
-    /// Whether coordinates run from 0 to 1, and not from 0 to the width or height.
+    /// Whether coordinates run from 0 to 1, rather than from 0 to the width or height.
     pub normalised: bool,
 }
 
