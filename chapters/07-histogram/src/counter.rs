@@ -42,7 +42,7 @@ impl Counter {
     ) -> Result<()> {
         anyhow::ensure!(counts.len() == 256, "a histogram has 256 counts");
         let n = data.len();
-        // A block counts in 32 bits, so none is given much more than 2 GiB.
+        // A block's private bins have 32 bits, so give no block much more than 2 GiB.
         let blocks = self.blocks.max(n.div_ceil(1 << 31) as u32);
         let config = LaunchConfig {
             grid_dim: (blocks, 1, 1),

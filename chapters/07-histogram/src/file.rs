@@ -23,7 +23,7 @@ pub fn workers() -> usize {
 
 // ANCHOR: count
 /// Reads `input` to its end, and returns a histogram for each method: a kernel, or `None` for
-/// the CPU. Put that last, so that the CPU counts a chunk while the device does.
+/// the CPU. Put `None` last, so that the CPU counts a chunk while the device does.
 pub fn count(
     ctx: &Arc<CudaContext>,
     input: impl Read + Send,
