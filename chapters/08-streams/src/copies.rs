@@ -24,7 +24,7 @@ pub enum Direction {
 
 // ANCHOR: pinned
 /// Pinned memory that starts with a copy of `data`. It holds one value at least, because the
-/// driver will not pin nothing.
+/// driver refuses an allocation of no bytes.
 pub fn pin(ctx: &Arc<CudaContext>, data: &[u32]) -> Result<PinnedHostSlice<u32>> {
     // SAFETY: every value is written below, before any is read.
     let mut pinned = unsafe { ctx.alloc_pinned_with_flags(data.len().max(1), 0) }?;
