@@ -49,7 +49,7 @@ impl<T: Real> Adder<T> {
             Method::Tuned => T::choose("add_tuned_f32", "add_tuned_f64"),
         };
         let limits = Limits::of(ctx)?;
-        // Refuse a block that the device does not allow now, and not at the first launch.
+        // Check the block's size now, so that a bad one fails here and not at the first launch.
         limits.exactly(1, threads as usize)?;
         Ok(Self {
             kernel: book_lab::kernel(ctx, book_kernels::VECTOR_ADD, name)?,

@@ -13,7 +13,7 @@ fn main() {
     println!("a pixel needs {mean:.1} steps on average");
 
     let busy = [(1, 1), (32, 1), (16, 2), (8, 4)].map(|(across, down)| {
-        // A warp has 32 places, and runs for as long as its slowest thread.
+        // A warp has 32 lanes, and runs for as long as its slowest thread.
         let mut slowest = vec![vec![0; width.div_ceil(across)]; height.div_ceil(down)];
         for (i, &steps) in steps.iter().enumerate() {
             let warp = &mut slowest[i / width / down][i % width / across];

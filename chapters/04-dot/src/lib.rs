@@ -73,7 +73,7 @@ pub fn inputs(n: usize) -> (Vec<f32>, Vec<f32>) {
 }
 
 // ANCHOR: check
-/// The sum of the products' sizes. Rounding errors grow with this, even where the products cancel.
+/// The sum of the products' absolute values. Rounding errors grow with this.
 pub fn magnitude<T: Real>(a: &[T], b: &[T]) -> f64 {
     let products = a.iter().zip(b).map(|(&a, &b)| a.into() * b.into());
     products.map(f64::abs).sum()
@@ -88,7 +88,7 @@ pub fn tolerance(method: Method, n: usize, magnitude: f64) -> f64 {
     }
 }
 
-/// Fails unless `found` is near enough. A NaN is near nothing.
+/// Fails unless `found` is within `tolerance` of `expected`. A NaN always fails.
 pub fn check(found: f64, expected: f64, tolerance: f64) -> Result<()> {
     ensure!(
         (found - expected).abs() <= tolerance,

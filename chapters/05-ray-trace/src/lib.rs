@@ -45,7 +45,7 @@ pub fn reference(spheres: &[Sphere], (width, height): (u32, u32)) -> Vec<u32> {
 }
 
 fn trace(spheres: &[Sphere], x: f32, y: f32) -> u32 {
-    // Pairs are compared by z first, and then by colour.
+    // The nearest hit so far, as (z, colour). Tuples compare by z first, and then by colour.
     let mut nearest = (f32::MIN, 0);
     for sphere in spheres {
         let (dx, dy) = (x - sphere.centre[0], y - sphere.centre[1]);

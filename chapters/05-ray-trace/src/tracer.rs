@@ -15,7 +15,7 @@ use crate::{Kernel, Sphere};
 /// A loaded kernel, with a scene on the device, ready to draw a picture of one size.
 pub struct Tracer {
     function: CudaFunction,
-    /// `None` if they are in constant memory.
+    /// `None` if the spheres are in constant memory.
     spheres: Option<CudaSlice<Sphere>>,
     count: u32,
     size: (u32, u32),
@@ -102,7 +102,7 @@ fn block_for_each_tile((width, height): (u32, u32), threads: u32) -> Result<Laun
 
 // ANCHOR: global
 fn to_global(stream: &Arc<CudaStream>, spheres: &[Sphere]) -> Result<CudaSlice<Sphere>> {
-    // The driver may refuse to allocate nothing, so an empty scene gets a sphere that is not read.
+    // The driver may refuse to allocate zero bytes, so an empty scene gets one unused sphere.
     let unread = [Sphere::default()];
     let spheres = if spheres.is_empty() { &unread } else { spheres };
     Ok(stream.clone_htod(spheres)?)
