@@ -36,7 +36,7 @@ fn every_chapter_has_one_to_write_and_one_to_mend() {
     let summary = fs::read_to_string(repository().join("book/src/SUMMARY.md")).unwrap();
     for chapter in fs::read_dir(repository().join("chapters")).unwrap() {
         let chapter = format!("({}/exercise-", chapter.unwrap().file_name().display());
-        for verbs in [&["write"][..], &["mend", "find"]] {
+        for verbs in [&["write"][..], &["fix", "find"]] {
             let titled = |line: &str| verbs.iter().any(|v| line.contains(&format!(": {v} ")));
             let mut pages = summary.lines().filter(|line| line.contains(&chapter));
             assert!(pages.any(titled), "{chapter} has none of {verbs:?}");

@@ -10,25 +10,36 @@ use crate::verdict::fail;
 pub trait Poison: Copy + Debug + PartialEq {
     const POISON: Self;
 
+    /// As a trace has them.
+    fn bits(self) -> u64;
+
     fn is_poison(self) -> bool {
-        self == Self::POISON
+        self.bits() == Self::POISON.bits()
     }
 }
 
 impl Poison for u32 {
     const POISON: Self = 0xdead_beef;
+
+    fn bits(self) -> u64 {
+        self.into()
+    }
 }
 
 impl Poison for u64 {
     const POISON: Self = 0xdead_beef_dead_beef;
+
+    fn bits(self) -> u64 {
+        self
+    }
 }
 
 impl Poison for f32 {
     /// A NaN, which spoils any sum that it gets into.
     const POISON: Self = f32::from_bits(0x7fc0_beef);
 
-    fn is_poison(self) -> bool {
-        self.to_bits() == Self::POISON.to_bits()
+    fn bits(self) -> u64 {
+        self.to_bits().into()
     }
 }
 

@@ -7,7 +7,8 @@ use anyhow::Result;
 use deviceemu::profile::{Cost, Profile};
 use deviceemu::Recording;
 
-use crate::verdict::fail;
+use crate::verdict::too_costly;
+use crate::workload::Workload;
 
 static RECORDING: LazyLock<Recording> = LazyLock::new(Recording::counts);
 /// What has been taken from the recording in this case.
@@ -27,37 +28,22 @@ pub fn launches() -> Vec<Launch> {
     launches.clone()
 }
 
-/// Fails an answer in Rust that has found a way to do without the kernel.
-pub fn kernel_ran(times: usize) -> Result<()> {
-    match launches().len() {
-        ran if ran >= times => Ok(()),
-        ran => fail(
-            "count",
-            format!("The kernel is to do the work. Launches that ran: {ran}, and not {times}."),
-        ),
-    }
-}
-
-/// Fails a kernel that leaves its job to one thread. The case must have work for whole warps.
-pub fn threads_share_the_work() -> Result<()> {
-    let [lanes, requests] = ["lanes", "requests"].map(|field| count(field, "global", ""));
-    let is_alone = |launch: &Launch| launch.total(&lanes) < 2 * launch.total(&requests);
-    if launches().iter().any(is_alone) {
-        return fail(
-            "count",
-            "The numbers are right, but the threads are not sharing the work.",
-        );
+/// Fails a kernel that has found a way round what its exercise teaches: each launch of this case
+/// must have so many of `count`. `otherwise` reads on from "The numbers are right, but".
+pub fn at_least(fewest: usize, count: &Count, otherwise: &str) -> Result<()> {
+    if (launches().iter()).any(|launch| launch.total(count) < fewest as u64) {
+        return too_costly(otherwise);
     }
     Ok(())
 }
 
-/// For a check to call while an answer is still queueing its work.
-pub fn host_has_not_waited() -> Result<()> {
-    if launches().is_empty() {
-        return Ok(());
-    }
-    let message = "The host waited for a kernel before it had queued all of the work.";
-    fail("waited", message)
+/// Calls `launch`, which must wait for its kernel, and adds up what each thread did.
+pub fn workload(launch: impl FnOnce() -> Result<()>) -> Result<Workload> {
+    static WORKLOAD: LazyLock<Mutex<Workload>> = LazyLock::new(Mutex::default);
+    let _watching = Recording::watched_by(|event| WORKLOAD.lock().unwrap().add(event));
+    let launched = launch();
+    let workload = std::mem::take(&mut *WORKLOAD.lock().unwrap());
+    launched.map(|()| workload)
 }
 
 /// One of the profile's fields, added up over some kinds of access.
@@ -76,8 +62,10 @@ const fn count<'a>(field: &'a str, space: &'a str, action: &'a str) -> Count<'a>
     }
 }
 
-pub const LOADS: Count = count("lanes", "global", "load");
-pub const CONSTANT_READS: Count = count("requests", "constant", "");
+/// These three count threads' accesses, and not warps'.
+pub const CONSTANT_READS: Count = count("lanes", "constant", "");
+pub const SHARED_ACCESSES: Count = count("lanes", "shared", "");
+pub const TEXTURE_READS: Count = count("lanes", "texture", "");
 
 impl Count<'_> {
     fn of(&self, cost: &Cost) -> u64 {

@@ -1,5 +1,6 @@
 //! What a check works with: the emulated device, the answer's kernels, and random inputs.
 
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -13,7 +14,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::RngExt;
 
 use crate::compare::Poison;
+use crate::launch::Shape;
+use crate::sharing::Sharing;
 use crate::verdict::{fail, tell};
+use crate::workload::Workload;
 
 pub struct Lab {
     pub ctx: Arc<CudaContext>,
@@ -21,6 +25,12 @@ pub struct Lab {
     pub stream: Arc<CudaStream>,
     pub module: Module,
     pub ptx: String,
+    /// How evenly a kernel's threads must share its job.
+    pub sharing: Sharing,
+    /// What the threads did in this case's launches.
+    pub(crate) workloads: RefCell<Vec<Workload>>,
+    /// Whether this case has work for every thread.
+    pub(crate) is_full: Cell<bool>,
     generator: Xoshiro256PlusPlus,
 }
 
@@ -34,17 +44,38 @@ impl Lab {
             stream: ctx.default_stream(),
             module: Module::load(&ctx, &ptx)?,
             generator: random::generator(seed),
+            sharing: Sharing::default(),
+            workloads: RefCell::default(),
+            is_full: Cell::new(false),
             ctx,
             ptx,
         })
     }
 
     /// Begins a case. If the answer fails it, the reader is shown `what`.
+    ///
+    /// The case before has had its numbers compared by now. If it was full, its sharing is judged.
     pub fn case(&self, what: impl Display) -> Result<()> {
         self.ctx.synchronize()?;
+        if self.is_full.take() {
+            self.judge_sharing()?;
+        }
+        self.workloads.take();
         crate::counts::forget();
         tell(serde_json::json!({ "case": what.to_string() }));
         Ok(())
+    }
+
+    /// Holds this case's launches to the rule of sharing.
+    pub(crate) fn judge_sharing(&self) -> Result<()> {
+        (self.workloads.take().iter()).try_for_each(|work| self.sharing.judge(work))
+    }
+
+    /// This case's launches so far were a reference kernel's. An answer may do as they did.
+    pub fn allow_what_the_reference_did(&mut self) {
+        for work in self.workloads.take() {
+            self.sharing.allow(&work);
+        }
     }
 
     pub fn kernel(&self, name: &str) -> Result<CudaFunction> {
@@ -69,6 +100,27 @@ impl Lab {
     pub fn floats(&mut self, len: usize, range: RangeInclusive<i32>) -> Vec<f32> {
         let float = |_| self.generator.random_range(range.clone()) as f32;
         (0..len).map(float).collect()
+    }
+
+    /// Floats of every size and both signs, among them the largest, the smallest and both zeros.
+    pub fn any_floats(&mut self, len: usize) -> Vec<f32> {
+        let tiny = f32::from_bits(1);
+        let edges = [f32::MAX, f32::MIN, tiny, -tiny, 0.0, -0.0];
+        let float = |bits: u32| match f32::from_bits(bits) {
+            float if float.is_finite() && bits % 16 > 0 => float,
+            _ => edges[(bits / 16) as usize % edges.len()],
+        };
+        let bits = self.words(len, 0..=u32::MAX);
+        bits.into_iter().map(float).collect()
+    }
+
+    /// Values for a kernel that rounds in only one way: any floats in a full case, and in the
+    /// others whole numbers, which are easier to read in a message.
+    pub fn floats_for(&mut self, shape: Shape, len: usize) -> Vec<f32> {
+        match shape.is_full {
+            true => self.any_floats(len),
+            false => self.floats(len, -9999..=9999),
+        }
     }
 
     /// An allocation with not a byte to spare.

@@ -7,13 +7,18 @@ use book_lab::testing::BLOCKS;
 use cudarc::driver::{CudaSlice, DevicePtr, LaunchConfig, PushKernelArg};
 
 use crate::verdict::fail;
-use crate::Lab;
+use crate::{counts, Lab};
+
+/// The shared memory that a block can have without asking for more.
+const SHARED_BYTES: u32 = 48 << 10;
 
 /// A grid and its blocks.
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub grid: (u32, u32),
     pub block: (u32, u32),
+    /// See [`Shape::full`].
+    pub is_full: bool,
 }
 
 impl Shape {
@@ -21,31 +26,47 @@ impl Shape {
         Self {
             grid: (blocks, 1),
             block: (threads, 1),
+            is_full: false,
         }
     }
 
     /// Enough blocks for a thread at each pixel.
     pub fn cover(width: u32, height: u32, block: (u32, u32)) -> Self {
         let grid = (width.div_ceil(block.0), height.div_ceil(block.1));
-        Self { grid, block }
+        Self {
+            grid,
+            block,
+            is_full: false,
+        }
+    }
+
+    /// Marks a case that has work for every thread, and so is held to the rule of sharing.
+    ///
+    /// A thread may do five even shares, so it takes eight blocks to catch one that does it all, and
+    /// eight warps in a block to catch one warp. Put a case of few threads before the large ones,
+    /// which would take too long if every thread did everything.
+    pub fn full(self) -> Self {
+        Self {
+            is_full: true,
+            ..self
+        }
     }
 
     /// Lengths, each with a grid that is too small for it, too large, or just right.
-    /// The last has work for every thread.
     pub fn any_grid() -> Vec<(usize, Self)> {
         let mut cases = vec![(8, Self::line(2, 4)), (10, Self::line(3, 4))];
+        cases.push((8200, Self::line(8, 8).full()));
         for threads in BLOCKS {
             let around = [threads - 1, threads, threads + 1].map(|n| n as usize);
             for n in around.into_iter().chain([4099, 1, 0]) {
                 cases.extend([1, 3].map(|blocks| (n, Self::line(blocks, threads))));
             }
         }
-        cases.push((1024, Self::line(2, 256)));
+        cases.push((8200, Self::line(8, 256).full()));
         cases
     }
 
     /// Widths and heights, each with a grid that covers it, in blocks that are square or not.
-    /// The last has work for every thread.
     pub fn pictures() -> Vec<(u32, u32, Self)> {
         let mut cases = Vec::new();
         for block in [(4, 4), (16, 16), (32, 2), (3, 7), (1, 1), (32, 32)] {
@@ -53,14 +74,15 @@ impl Shape {
                 cases.push((width, height, Self::cover(width, height, block)));
             }
         }
-        cases.push((32, 32, Self::cover(32, 32, (16, 16))));
+        cases.insert(4, (32, 16, Self::cover(32, 16, (4, 2)).full()));
+        cases.push((48, 48, Self::cover(48, 48, (16, 16)).full()));
         cases
     }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { grid, block } = self;
+        let Self { grid, block, .. } = self;
         match (grid.1, block.1) {
             (1, 1) => write!(f, "a grid of {} and blocks of {}", grid.0, block.0),
             _ => write!(f, "a grid of {grid:?} and blocks of {block:?}"),
@@ -99,6 +121,7 @@ impl Arg for f32 {
 
 impl Lab {
     /// Runs a kernel to its end, if the reader has left its parameters as they were.
+    /// One that declares an `extern __shared__` array gets all the shared memory that is left.
     pub fn launch(&self, name: &str, shape: Shape, args: &[&dyn Arg]) -> Result<()> {
         let kernel = self.kernel(name)?;
         let (types, bits): (Vec<_>, Vec<_>) = args.iter().map(|arg| arg.encode()).unzip();
@@ -111,14 +134,28 @@ impl Lab {
             // A parameter of 32 bits takes the low half, which comes first.
             launch.arg(bits);
         }
+        let shared_mem_bytes = match self.ptx.contains(".extern .shared") {
+            true => SHARED_BYTES.saturating_sub(kernel.shared_size_bytes()? as u32),
+            false => 0,
+        };
         let config = LaunchConfig {
             grid_dim: (shape.grid.0, shape.grid.1, 1),
             block_dim: (shape.block.0, shape.block.1, 1),
-            shared_mem_bytes: 0,
+            shared_mem_bytes,
         };
-        // SAFETY: the arguments match, and the emulator stops a kernel at a bad address.
-        unsafe { launch.launch(config) }?;
-        Ok(self.stream.synchronize()?)
+        let mut run = || {
+            // SAFETY: the arguments match, and the emulator stops a kernel at a bad address.
+            unsafe { launch.launch(config) }?;
+            Ok(self.stream.synchronize()?)
+        };
+        // Following each thread takes time, and a kernel that never ends should be stopped soon.
+        let Shape { grid, block, .. } = shape;
+        if grid.0 * grid.1 * block.0 * block.1 <= 32 {
+            return run();
+        }
+        self.workloads.borrow_mut().push(counts::workload(run)?);
+        self.is_full.set(shape.is_full);
+        Ok(())
     }
 }
 

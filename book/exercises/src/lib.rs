@@ -8,10 +8,13 @@
 pub mod checks;
 mod compare;
 mod counts;
+mod evidence;
 mod lab;
 mod launch;
 mod limits;
+pub mod sharing;
 mod verdict;
+pub mod workload;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
@@ -19,11 +22,13 @@ use std::process::ExitCode;
 pub use lab::Lab;
 use verdict::{tell, Fault};
 
-/// Runs a check, holds its last case to the limits, and tells the checker the verdict.
+/// Runs a check, holds its last case to the rule of sharing and to the limits, and tells the checker the verdict.
 pub fn main(check: impl FnOnce(&mut Lab) -> anyhow::Result<()>) -> ExitCode {
     panic::set_hook(Box::new(|panic| book_lab::note(panic)));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        check(&mut Lab::open()?)?;
+        let mut lab = Lab::open()?;
+        check(&mut lab)?;
+        lab.judge_sharing()?;
         limits::hold()
     }));
     let fault = match outcome {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{json, Value};
 
 use crate::counts::{launches, Count, Launch};
-use crate::verdict::{fail, tell};
+use crate::verdict::{tell, too_costly};
 
 /// Holds the last case to each limit in `limits.json`, and stops at the first that it is over.
 pub fn hold() -> Result<()> {
@@ -62,7 +62,6 @@ impl<'a> Limit<'a> {
         for ((file, line), amount) in worst.by_line(&self.count) {
             text += &format!("\n{amount:>10}  at {file}:{line}");
         }
-        let verdict = "The numbers are right, but they cost too much.";
-        fail("count", format!("{verdict}\n{text}"))
+        too_costly(format!("they cost too much.\n{text}"))
     }
 }

@@ -46,7 +46,7 @@ mod install;
 pub use deviceemu_core::{finding, profile, AccessKind, Shape, SourceLine};
 pub use driver::calls::device::DEVICE_NAME;
 pub use install::install;
-pub use report::{Recorded, RecordedLaunch, Recording};
+pub use report::{Recorded, RecordedLaunch, RecordedWork, Recording};
 pub use settings::{chosen_checks, keep_devices_visible, set_checks, set_profile, Checks};
 
 /// For the libraries that are made of this package; no part of its interface.

@@ -1,17 +1,20 @@
 use anyhow::Result;
 
-use crate::{compare::same, counts::threads_share_the_work, launch::Shape, Lab};
+use crate::{compare::same, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
-    for (blocks, threads) in [(1, 8), (2, 4), (1, 1), (7, 1), (3, 100), (5, 96), (2, 1024)] {
-        let (n, shape) = ((blocks * threads) as usize, Shape::line(blocks, threads));
+    let small = [(1, 8), (2, 4), (1, 1), (7, 1), (3, 100), (5, 96)];
+    let small = small.map(|(blocks, threads)| Shape::line(blocks, threads));
+    let large = [Shape::line(8, 256).full(), Shape::line(2, 1024)];
+    for shape in small.into_iter().chain(large) {
+        let n = (shape.grid.0 * shape.block.0) as usize;
         lab.case(format!("{n} elements, with {shape}"))?;
-        let mut values = lab.floats(n, -9999..=9999);
+        let mut values = lab.floats_for(shape, n);
         let (input, output) = (lab.upload(&values)?, lab.output::<f32>(n)?);
         lab.launch("reverse", shape, &[&input, &output])?;
         same("input", &lab.download(&input)?, &values)?;
         values.reverse();
         same("output", &lab.download(&output)?, &values)?;
     }
-    threads_share_the_work()
+    Ok(())
 }

@@ -8,6 +8,9 @@ pub fn check(lab: &mut Lab) -> Result<()> {
             scale(lab, size, Shape::line(blocks, threads))?;
         }
     }
+    // These have work for every thread, whether it takes rows, columns or elements.
+    scale(lab, (64, 64), Shape::line(8, 8).full())?;
+    scale(lab, (64, 256), Shape::line(1, 256).full())?;
     // The limits are for this last case.
     scale(lab, (64, 256), Shape::line(2, 128))
 }
@@ -15,7 +18,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
 fn scale(lab: &mut Lab, (rows, columns): (usize, usize), shape: Shape) -> Result<()> {
     lab.case(format!("{rows} rows of {columns}, with {shape}"))?;
     let n = rows * columns;
-    let (values, by) = (lab.floats(n, -999..=999), lab.floats(rows, 2..=999));
+    let (values, by) = (lab.floats_for(shape, n), lab.floats_for(shape, rows));
     let (matrix, factors) = (lab.upload(&values)?, lab.upload(&by)?);
     let scaled = lab.output::<f32>(n)?;
     lab.launch(

@@ -1,11 +1,11 @@
 use anyhow::Result;
 
-use crate::{compare::same_picture, counts::threads_share_the_work, launch::Shape, Lab};
+use crate::{compare::same_picture, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (width, height, shape) in Shape::pictures() {
         // A fraction with no end in binary, so that the squares are rounded.
-        let centre = lab.floats(2, 1..=300);
+        let centre = lab.floats(2, -100..=300);
         let [cx, cy] = [0, 1].map(|i| (centre[i] + 0.3) / 7.0);
         lab.case(format!(
             "{width} × {height} pixels round ({cx}, {cy}), with {shape}"
@@ -19,5 +19,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         let expected: Vec<f32> = (0..width * height).map(distance).collect();
         same_picture("pixels", width, &lab.download(&pixels)?, &expected)?;
     }
-    threads_share_the_work()
+    Ok(())
 }

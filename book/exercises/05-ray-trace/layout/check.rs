@@ -2,13 +2,13 @@ use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaStream};
 use std::sync::Arc;
 
-use crate::{compare::same, counts::kernel_ran, Lab};
+use crate::{compare::same, evidence::Evidence, Lab};
 
 pub type Answer = fn(&Arc<CudaStream>, &CudaFunction, &[(f32, [f32; 2], f32)]) -> Result<Vec<f32>>;
 
 pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("shine")?;
-    for n in [3, 1, 100, 1024] {
+    for n in [3, 1, 100, 1023, 1024] {
         lab.case(format!("{n} lamps"))?;
         let fields = lab.floats(4 * n, 1..=999);
         let lamps: Vec<_> = fields
@@ -17,8 +17,10 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
             .collect();
         let shine = |&(power, [x, y], glow): &(f32, [f32; 2], f32)| power * (x - y) + glow;
         let expected: Vec<f32> = lamps.iter().map(shine).collect();
-        same("result", &answer(&lab.stream, &kernel, &lamps)?, &expected)?;
-        kernel_ran(1)?;
+        let (found, evidence) = Evidence::of(|| answer(&lab.stream, &kernel, &lamps))?;
+        same("result", &found, &expected)?;
+        let powers: Vec<f32> = lamps.iter().map(|lamp| lamp.0).collect();
+        evidence.kernel_did_the_work(&powers, &expected)?;
     }
     Ok(())
 }

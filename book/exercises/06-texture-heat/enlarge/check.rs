@@ -1,7 +1,13 @@
 use anyhow::Result;
 use cudarc::driver::{sys, CudaSlice, DevicePtr};
 
-use crate::{compare::same_picture, launch::Shape, Lab};
+use crate::{
+    compare::same_picture,
+    counts::{launches, TEXTURE_READS},
+    launch::Shape,
+    verdict::too_costly,
+    Lab,
+};
 
 /// In floats. It suits every picture here, and a texture's alignment.
 const PITCH: usize = 128;
@@ -9,7 +15,8 @@ const PITCH: usize = 128;
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (across, down, shape) in Shape::pictures() {
         let (width, height) = (2 * across, 2 * down);
-        let shape = Shape::cover(width, height, shape.block);
+        let grid = Shape::cover(width, height, shape.block).grid;
+        let shape = Shape { grid, ..shape };
         lab.case(format!(
             "{across} × {down} pixels made {width} × {height}, with {shape}"
         ))?;
@@ -40,6 +47,16 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         };
         let expected: Vec<f32> = (0..width * height).map(pixel).collect();
         same_picture("large", width, &lab.download(&large)?, &expected)?;
+        let reads = launches()[0].total(&TEXTURE_READS);
+        // The threads outside the picture may read too, so this needs a case that has none.
+        if shape.is_full && reads > u64::from(2 * width * height) {
+            lab.judge_sharing()?;
+            return too_costly(format!(
+                "the texture is not doing the blending.\nThe kernel read it {reads} times for {} \
+                 pixels. With linear filtering, one read for each pixel is enough.",
+                width * height
+            ));
+        }
     }
     Ok(())
 }

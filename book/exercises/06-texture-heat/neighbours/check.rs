@@ -2,14 +2,15 @@ use anyhow::Result;
 
 use crate::{
     compare::{same_picture, Poison},
-    counts::threads_share_the_work,
     launch::Shape,
     Lab,
 };
 
 pub fn check(lab: &mut Lab) -> Result<()> {
+    // Each cell is in nine sums.
+    lab.sharing.readers = 12.0;
     for (width, height, shape) in Shape::pictures() {
-        let pitch = width.next_multiple_of(8);
+        let pitch = width.next_multiple_of(8) + height / 8 % 3 * 8;
         let bytes = 4 * pitch as usize;
         lab.case(format!(
             "{width} × {height} cells, a pitch of {bytes} bytes, and {shape}"
@@ -24,7 +25,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
             };
             (0..pitch * height).map(value).collect()
         };
-        let values = lab.floats((width * height) as usize, 1..=999);
+        let values = lab.floats((width * height) as usize, -999..=999);
         let cell = |x: u32, y: u32| values[(y * width + x) as usize];
         let near = |i: u32, len: u32| [i.saturating_sub(1), i, (i + 1).min(len - 1)];
         let three = |x, y| near(x, width).map(|x| cell(x, y)).iter().sum::<f32>();
@@ -41,5 +42,5 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         )?;
         same_picture("after", pitch, &lab.download(&after)?, &expected)?;
     }
-    threads_share_the_work()
+    Ok(())
 }

@@ -3,6 +3,8 @@ use anyhow::Result;
 use crate::{compare::same_value, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
+    // One thread may add up the totals of its block.
+    lab.sharing.busiest_with_shared = f64::INFINITY;
     for (n, shape) in Shape::any_grid() {
         tally(lab, n, shape)?;
     }

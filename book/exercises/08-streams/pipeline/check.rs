@@ -1,11 +1,11 @@
 use anyhow::Result;
 use cudarc::driver::{CudaSlice, CudaStream, CudaViewMut, LaunchConfig, PushKernelArg};
-use std::{cell::RefCell, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     compare::{same, Poison},
-    counts::{host_has_not_waited, kernel_ran},
-    verdict::fail,
+    evidence::Evidence,
+    verdict::too_costly,
     Lab,
 };
 
@@ -23,6 +23,7 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         (3, 4, 2),
         (0, 4, 2),
         (7, 1, 3),
+        (60, 5, 4),
         (9001, 1100, 3),
     ];
     for (n, len, streams) in sizes {
@@ -34,10 +35,7 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         let values = lab.words(n + 1, 1..=9999);
         let (input, mut output) = (lab.pin(&values)?, lab.pin(&vec![u32::POISON; n + 1])?);
 
-        let used = RefCell::new(Vec::new());
         let launch = |stream: &CudaStream, chunk: &mut CudaViewMut<u32>| {
-            host_has_not_waited()?;
-            used.borrow_mut().push(stream.cu_stream());
             let n = chunk.len();
             let config = LaunchConfig::for_num_elems(n as u32);
             // SAFETY: the kernel takes `n` values and `n`.
@@ -51,20 +49,43 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
             Ok(())
         };
         let output = &mut output.as_mut_slice()?[..n];
-        let returned = answer(&mut tracks, &launch, &input.as_slice()?[..n], output);
+        let input = &input.as_slice()?[..n];
+        let called = Evidence::of(|| answer(&mut tracks, &launch, input, output));
         // What had arrived by then, and not what has after our own wait.
         let found = output.to_vec();
         lab.ctx.synchronize()?;
-        returned?;
+        let ((), evidence) = called?;
 
-        let tripled: Vec<u32> = values[..n].iter().map(|x| 3 * x).collect();
+        let tripled: Vec<u32> = input.iter().map(|x| 3 * x).collect();
         same("output", &found, &tripled)?;
-        kernel_ran(n.div_ceil(len))?;
-        let repeats = |round: &[_]| (1..round.len()).any(|i| round[..i].contains(&round[i]));
-        if used.borrow().chunks(streams).any(repeats) {
-            let message =
-                "The numbers are right, but a track had two chunks before another had one.";
-            return fail("count", message);
+        evidence.kernel_did_the_work(input, &tripled)?;
+        evidence.queued_before_waiting(|_| true)?;
+        tracks_share(&evidence, n.div_ceil(len).div_ceil(streams) * len)?;
+    }
+    Ok(())
+}
+
+/// No stream may take more than `fair` values through any stage. The order of queueing is free.
+fn tracks_share(evidence: &Evidence, fair: usize) -> Result<()> {
+    let (mut uploads, mut downloads) = (BTreeMap::new(), BTreeMap::new());
+    for (work, bytes) in evidence.uploads() {
+        *uploads.entry(work.stream).or_default() += bytes / 4;
+    }
+    for (work, _, bytes) in evidence.downloads() {
+        *downloads.entry(work.stream).or_default() += bytes / 4;
+    }
+    let kernels = evidence.loads_by(|work| work.stream);
+    let stages = [
+        ("tripled", kernels),
+        ("uploaded", uploads),
+        ("downloaded", downloads),
+    ];
+    for (verb, by_stream) in stages {
+        if let Some(most) = by_stream.into_values().max().filter(|&most| most > fair) {
+            return too_costly(format!(
+                "the tracks are not sharing the chunks.\nOne stream {verb} {most} values, and an \
+                 even share is {fair} at most."
+            ));
         }
     }
     Ok(())

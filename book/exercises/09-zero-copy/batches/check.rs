@@ -1,9 +1,11 @@
 use anyhow::Result;
 use cudarc::driver::{sys, CudaFunction, CudaStream, PinnedHostSlice};
+use deviceemu::AccessKind;
 
 use crate::{
     compare::{same, Poison},
-    counts::kernel_ran,
+    evidence::Evidence,
+    verdict::too_costly,
     Lab,
 };
 
@@ -20,11 +22,20 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
     for lengths in [&[4][..], &[4, 4, 4], &[], &[1100, 1, 1025, 33]] {
         lab.case(format!("batches of {lengths:?}"))?;
         let batches: Vec<_> = lengths.iter().map(|&n| lab.words(n, 1..=9999)).collect();
-        let found = answer(&lab.stream, &kernel, (&mut memory, address), &batches);
+        let called =
+            Evidence::of(|| answer(&lab.stream, &kernel, (&mut memory, address), &batches));
         lab.ctx.synchronize()?;
-        let tripled: Vec<u32> = batches.iter().flatten().map(|x| 3 * x).collect();
-        same("result", &found?, &tripled)?;
-        kernel_ran(lengths.len())?;
+        let (found, evidence) = called?;
+        let values = batches.concat();
+        let tripled: Vec<u32> = values.iter().map(|x| 3 * x).collect();
+        same("result", &found, &tripled)?;
+        evidence.kernel_did_the_work(&values, &tripled)?;
+        if evidence.values_in_mapped(AccessKind::Store, memory.num_bytes()) < values.len() {
+            return too_costly(
+                "the kernel worked on a copy. Give it `address`, so that it works in the mapped \
+                 memory itself.",
+            );
+        }
     }
     Ok(())
 }

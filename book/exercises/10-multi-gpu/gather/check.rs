@@ -1,8 +1,9 @@
 use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaSlice, CudaStream};
+use deviceemu::finding::Region;
 use std::sync::Arc;
 
-use crate::{compare::same, counts::kernel_ran, Lab};
+use crate::{compare::same, evidence::Evidence, verdict::too_costly, Lab};
 
 pub type Answer = fn(&Arc<CudaStream>, &CudaFunction, &[CudaSlice<u32>]) -> Result<Vec<u32>>;
 
@@ -18,8 +19,19 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         let expected: Vec<u32> = (0..n)
             .map(|i| values[i..].iter().step_by(n).sum())
             .collect();
-        same("result", &answer(&all[0].0, &all[0].1, &parts)?, &expected)?;
-        kernel_ran(devices - 1)?;
+        let (found, evidence) = Evidence::of(|| answer(&all[0].0, &all[0].1, &parts))?;
+        same("result", &found, &expected)?;
+        // One part needs no adding.
+        if devices > 1 {
+            evidence.kernel_did_the_work(&values, &expected)?;
+        }
+        let is_far = |from: &Region| matches!(from, Region::Global { device: 1.., .. });
+        if evidence.downloads().any(|(_, from, _)| is_far(from)) {
+            return too_costly(
+                "a part was downloaded to the host on its way. Copy it straight from its own \
+                 device to device 0.",
+            );
+        }
     }
     Ok(())
 }

@@ -1,12 +1,6 @@
 use anyhow::Result;
 
-use crate::{
-    compare::same_value,
-    counts::{kernel_ran, launches, LOADS},
-    lab::Worker,
-    verdict::fail,
-    Lab,
-};
+use crate::{compare::same_value, evidence::Evidence, lab::Worker, verdict::too_costly, Lab};
 
 pub type Answer = fn(&[Worker], &[u32]) -> Result<u64>;
 
@@ -17,14 +11,20 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
             lab.case(format!("{n} values on {devices} device(s)"))?;
             let values = lab.words(n, 1..=u32::MAX);
             let sum = values.iter().map(|&x| u64::from(x)).sum();
-            same_value("The sum", answer(&all[..devices], &values)?, sum)?;
+            let (found, evidence) = Evidence::of(|| answer(&all[..devices], &values))?;
+            same_value("The sum", found, sum)?;
+            evidence.kernel_did_the_work(&values, &[])?;
             let fair = n.div_ceil(devices);
-            let longest = launches().iter().map(|launch| launch.total(&LOADS)).max();
-            if let Some(longest) = longest.filter(|&longest| longest > fair as u64) {
-                let unfair = format!("one share has {longest} values, and {fair} would do");
-                return fail("count", format!("The sum is right, but {unfair}."));
+            let shares = evidence.loads_by(|work| work.device as u64);
+            if let Some((device, share)) = shares.into_iter().find(|&(_, share)| share > fair) {
+                return too_costly(format!(
+                    "the shares are not fair.\nDevice {device} added up {share} values, and {fair} \
+                     would do."
+                ));
             }
-            kernel_ran(n.div_ceil(fair.max(1)))?;
+            if devices > 1 {
+                evidence.queued_before_waiting(|work| work.copy.is_none())?;
+            }
         }
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::state::Driver;
 use super::work::{is_download, KernelCall, Work};
 use crate::ffi::Status;
 use crate::frontend;
-use crate::report::say;
+use crate::report::{say, RecordedWork};
 use crate::settings::Checks;
 use crate::streams::{Epoch, Queued, Ticket};
 use deviceemu_core::finding::{
@@ -51,6 +51,7 @@ impl Driver {
             }
             _ if self.healthy(owner).is_err() => Vec::new(),
             Work::Launch(call) => {
+                self.record(&ticket, None);
                 let may_race = awaited == Awaited::No
                     || !self.queue.is_ordered_with_all(&ticket)
                     || !changes.is_empty()
@@ -58,6 +59,7 @@ impl Driver {
                 self.run_launch(call, may_race)
             }
             Work::Copy { to, from, .. } => {
+                self.record(&ticket, Some([from, to]));
                 if is_download(to, from) {
                     for finding in self.results.download(from) {
                         self.found(&finding, owner);
@@ -83,6 +85,19 @@ impl Driver {
             }
             _ => {}
         }
+    }
+
+    /// Tells the recordings of a launch, or of a copy between these two ends.
+    fn record(&self, ticket: &Ticket, ends: Option<[&Rows; 2]>) {
+        let region = |rows: &Rows| Region::of(&rows.allocation, None);
+        self.reporter.work(&|| RecordedWork {
+            device: ticket.stream.owner.device,
+            stream: ticket.stream.ordinal,
+            number: ticket.epoch.number,
+            ran_before: self.queue.pending_numbers().end,
+            waiter: std::thread::current().id(),
+            copy: ends.map(|[from, to]| (region(from), region(to), to.width * to.height)),
+        });
     }
 
     pub(super) fn check_order(&mut self, ticket: &Ticket, work: &StreamWork, used: Vec<Footprint>) {

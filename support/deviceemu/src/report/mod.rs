@@ -13,5 +13,5 @@ pub use at_exit::at_exit;
 #[cfg(windows)]
 pub use at_exit::run_handlers;
 pub use console::say;
-pub use recording::{Recorded, RecordedLaunch, Recording};
+pub use recording::{Recorded, RecordedLaunch, RecordedWork, Recording};
 pub use reporter::Reporter;

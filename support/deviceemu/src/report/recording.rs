@@ -1,9 +1,10 @@
 //! What the emulator found and counted, as types, for the program that it runs in.
 
-use deviceemu_core::finding::Finding;
+use deviceemu_core::finding::{Finding, Region};
 use deviceemu_core::profile::{Event, Profile};
 use deviceemu_core::Shape;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::ThreadId;
 
 /// Keeps every launch that runs in this process, and every finding, until it is dropped.
 ///
@@ -37,6 +38,26 @@ pub struct Recorded {
     pub launches: Vec<RecordedLaunch>,
     /// The mistakes that were found, in them or between streams.
     pub findings: Vec<Finding>,
+    /// Where and when each of the host's launches and copies ran.
+    pub work: Vec<RecordedWork>,
+}
+
+/// One launch or copy, as its stream saw it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RecordedWork {
+    /// The stream's device.
+    pub device: usize,
+    /// The stream's place among those that the program made, from 1; 0 for a default stream.
+    pub stream: u64,
+    /// The work's place in the order in which the host queued everything.
+    pub number: u64,
+    /// Work with a number from this one on was queued only after this work had run.
+    pub ran_before: u64,
+    /// The host's thread that waited for it.
+    pub waiter: ThreadId,
+    /// For a copy: its source, its destination, and the bytes that it moved. A launch has none.
+    pub copy: Option<(Region, Region, usize)>,
 }
 
 /// One launch that has run.
@@ -59,6 +80,7 @@ pub struct RecordedLaunch {
 
 pub(super) struct Listener {
     pub traces: bool,
+    pub watcher: Option<fn(&Event)>,
     recorded: Mutex<Recorded>,
 }
 
@@ -83,17 +105,24 @@ pub(super) fn listeners() -> Vec<Arc<Listener>> {
 impl Recording {
     /// Starts to keep each launch's counts.
     pub fn counts() -> Self {
-        Self::start(false)
+        Self::start(false, None)
     }
 
     /// Starts to keep each launch's counts and its trace. A traced launch runs on one core.
     pub fn traces() -> Self {
-        Self::start(true)
+        Self::start(true, None)
     }
 
-    fn start(traces: bool) -> Self {
+    /// Starts to keep each launch's counts, and shows `watcher` each event of its trace as it
+    /// happens. No event is kept, so there is no limit. `watcher` must not call the driver.
+    pub fn watched_by(watcher: fn(&Event)) -> Self {
+        Self::start(false, Some(watcher))
+    }
+
+    fn start(traces: bool, watcher: Option<fn(&Event)>) -> Self {
         let listener = Arc::new(Listener {
             traces,
+            watcher,
             recorded: Mutex::default(),
         });
         registry().push(Arc::downgrade(&listener));

@@ -2,7 +2,7 @@
 
 use super::console;
 use super::log::Log;
-use super::recording::{listeners, RecordedLaunch};
+use super::recording::{listeners, RecordedLaunch, RecordedWork};
 use super::{json, listing};
 use crate::settings::Settings;
 use deviceemu_core::finding::{Finding, Identity, Severity};
@@ -83,6 +83,13 @@ impl Reporter {
         }
     }
 
+    /// A launch or a copy is about to run. It is described only if something is recording.
+    pub fn work(&self, describe: &dyn Fn() -> RecordedWork) {
+        for listener in listeners() {
+            listener.recorded().work.push(describe());
+        }
+    }
+
     /// Calls `run`, telling it whether counts are wanted and where a trace should go, and hands
     /// those out afterwards.
     pub fn launch(
@@ -96,7 +103,8 @@ impl Reporter {
             .iter()
             .any(|listener| listener.traces)
             .then(Vec::new);
-        let traces = self.traces.is_some() || kept.is_some();
+        let watchers = || listeners.iter().filter_map(|listener| listener.watcher);
+        let traces = self.traces.is_some() || kept.is_some() || watchers().next().is_some();
         if let Some(log) = &mut self.traces {
             log.push(&json::launch_event(launch));
         }
@@ -107,6 +115,7 @@ impl Reporter {
             events: 0,
         });
         let tracer = |event| {
+            watchers().for_each(|watcher| watcher(&event));
             trace
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
