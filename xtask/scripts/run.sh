@@ -7,7 +7,7 @@ usage='Usage: run.sh [tests] [sanitize] [record] [bench] [CHAPTER...]
   tests     the chapters'"'"' test programs
   sanitize  each chapter under compute-sanitizer: memcheck, then racecheck
   record    the commands whose output the book shows from a GPU
-  bench     the benchmark
+  bench     the benchmark: the groups and jobs that BOOK_JOBS lists, or else all
   CHAPTER   part of a name, such as 07: leave the other chapters out
 
 With no step named, all four run. Logs and records go into results/ and results.tar.gz,
@@ -120,7 +120,7 @@ record() {
 }
 
 bench() {
-    attempt bench "$BOOK_BIN/book-bench" --out "$results/measurements"
+    attempt bench "$BOOK_BIN/book-bench" --out "$results/measurements" ${BOOK_JOBS-}
 }
 
 # cudarc asks for libnccl.so, and NCCL's packages, PyTorch's among them, have only libnccl.so.2.

@@ -155,6 +155,15 @@ fn the_script_goes_on_after_a_failure_and_reports_it() {
 }
 
 #[test]
+fn the_script_gives_the_benchmark_the_jobs_that_are_listed() {
+    let sandbox = declaring("");
+    with_dist(&sandbox, "");
+    sandbox.script("dist/bin/book-bench", "shift 2; echo \"$# jobs: $*\"");
+    passes(run_sh(&sandbox, "gpu", &["bench"]).env("BOOK_JOBS", "dot add"));
+    assert_eq!(sandbox.read("results/logs/bench.txt"), "2 jobs: dot add\n");
+}
+
+#[test]
 fn a_skipped_step_is_named_and_fails_only_in_ci() {
     let sandbox = declaring("");
     sandbox.script("mocks/node", "exit 1");

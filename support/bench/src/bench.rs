@@ -78,6 +78,7 @@ impl Bench {
             title: title.into(),
             driver: self.record.driver.clone(),
             bytes: bytes as u64,
+            operations: None,
             variants: Vec::new(),
         });
         self.say(format!("{id}: {title}"))

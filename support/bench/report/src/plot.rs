@@ -100,6 +100,7 @@ mod tests {
             title: title.into(),
             driver: "580".into(),
             bytes: 0,
+            operations: None,
             variants: variants.iter().map(|&(n, ms)| timing(n, ms)).collect(),
         };
         let pair = Comparison {

@@ -38,6 +38,9 @@ pub struct Job {
     pub driver: String,
     /// The least that the job must read and write, or 0 where a rate would mean nothing.
     pub bytes: u64,
+    /// Its floating-point operations, if those and not its bytes are what limit it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operations: Option<u64>,
     /// Ours, and then the peers.
     pub variants: Vec<Timing>,
 }
@@ -57,12 +60,12 @@ pub struct Timing {
     pub runs: usize,
 }
 
-/// The time to move the bytes of the job `id`, and do nothing else.
+/// The time to move the bytes of the job `id`, or to do its operations, and nothing else.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Ceiling {
     /// The job's id.
     pub id: String,
-    /// Its name says how the bytes were moved.
+    /// Its name says which, and how.
     #[serde(flatten)]
     pub timing: Timing,
 }

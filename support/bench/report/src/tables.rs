@@ -7,7 +7,16 @@ use book_svg::escape;
 use std::collections::BTreeMap;
 
 /// The jobs of the README's headline: one for each kernel that has a library as its peer.
-const HEADLINE: [&str; 5] = ["add", "saxpy", "dot-large", "sum", "histogram-uniform"];
+const HEADLINE: &[&str] = &[
+    "add",
+    "saxpy",
+    "dot-large",
+    "sum",
+    "histogram-uniform",
+    "scan",
+    "sort",
+    "matmul-f32",
+];
 
 /// `ID.md` for each job, with a table and a plot for each card that ran it; and `method.md`.
 pub fn pages(records: &[Record]) -> Result<BTreeMap<String, String>> {
@@ -51,7 +60,10 @@ fn table(record: &Record, job: &Job) -> String {
         ("ms".into(), Box::new(|row| figure(row.ms))),
         ("spread".into(), Box::new(spread)),
     ];
-    if job.bytes > 0 {
+    if let Some(operations) = job.operations {
+        let rate = move |row: &Timing| figure(operations as f64 / row.ms / 1e9);
+        columns.push(("TFLOP/s".into(), Box::new(rate)));
+    } else if job.bytes > 0 {
         let rate = |row: &Timing| figure(job.bytes as f64 / row.ms / 1e6);
         columns.push(("GB/s".into(), Box::new(rate)));
     }
@@ -88,7 +100,7 @@ pub fn headline(records: &[Record]) -> String {
     let mut text = String::new();
     for record in records {
         let find = |id| record.comparisons.iter().find(|row| row.id == id);
-        let rows: Vec<_> = HEADLINE.into_iter().filter_map(find).collect();
+        let rows: Vec<_> = HEADLINE.iter().copied().filter_map(find).collect();
         if rows.is_empty() {
             continue;
         }
@@ -165,6 +177,27 @@ mod tests {
         assert_eq!(merged.file_name(), "nvidia-x-1.json");
         let rows = "| add | 1.00 | CUB | 3.00 | 3.00 |\n| sum | 6.00 | CUB | 3.00 | 0.500 |\n\n";
         assert!(headline(&[merged]).ends_with(&format!("--:|\n{rows}")));
+    }
+
+    #[test]
+    fn a_job_that_has_operations_is_rated_by_them_and_no_other_stores_any() {
+        let mut record = record("a", 2.0);
+        assert!(!record.to_json().unwrap().contains("operations"));
+        record.jobs[0].operations = Some(6_000_000_000);
+        let page = &pages(&[record]).unwrap()["a.md"];
+        assert!(page.contains("| spread | TFLOP/s | against"), "{page}");
+        assert!(page.contains("| 1.00 to 9.00 | 3.00 | 1.50× "), "{page}");
+    }
+
+    #[test]
+    fn a_few_jobs_on_another_card_leave_the_first_cards_tables_alone() {
+        let mut other = record("scan", 1.0);
+        other.card = "Other".into();
+        let records = [other, record("sum", 2.0)];
+        let (both, alone) = (pages(&records).unwrap(), pages(&records[1..]).unwrap());
+        assert!(alone.iter().all(|(name, page)| both[name] == *page));
+        assert!(both["scan.md"].starts_with("*scan. Other, "));
+        assert_eq!(headline(&records).matches("On an ").count(), 2);
     }
 
     #[test]
