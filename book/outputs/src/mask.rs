@@ -2,7 +2,9 @@
 
 const MASK: &str = "…";
 const TIMES: [&str; 5] = ["ms", "µs", "us", "ns", "s"];
-const RATES: [&str; 7] = ["TB/s", "GB/s", "MB/s", "kB/s", "GiB/s", "MiB/s", "KiB/s"];
+const RATES: [&str; 8] = [
+    "TB/s", "GB/s", "MB/s", "kB/s", "GiB/s", "MiB/s", "KiB/s", "GFLOP/s",
+];
 
 /// Replaces each time and each rate, keeping the columns in line.
 pub fn times(output: &str) -> String {

@@ -16,6 +16,7 @@ pub struct Ladder<'a, How> {
     /// `None` stands for the reference's own row.
     variants: Vec<Variant<Option<How>>>,
     bytes: Option<u64>,
+    operations: Option<u64>,
 }
 
 /// What came of a [`Ladder`].
@@ -46,6 +47,7 @@ impl<'a, How: Copy + 'static> Ladder<'a, How> {
             report,
             variants: variants.into_iter().map(copy).collect(),
             bytes: None,
+            operations: None,
         }
     }
 
@@ -59,12 +61,19 @@ impl<'a, How: Copy + 'static> Ladder<'a, How> {
             report,
             variants: variants.into_iter().map(copy).collect(),
             bytes: None,
+            operations: None,
         }
     }
 
     /// Says how many bytes the job moves, so that each row can give its rate.
     pub fn bytes(mut self, bytes: u64) -> Self {
         self.bytes = Some(bytes);
+        self
+    }
+
+    /// Says how many floating-point operations the job takes, so that each row can give their rate.
+    pub fn operations(mut self, operations: u64) -> Self {
+        self.operations = Some(operations);
         self
     }
 
@@ -115,9 +124,7 @@ impl<'a, How: Copy + 'static> Ladder<'a, How> {
                 }
             };
             let row = self.report.ran(variant.name, time, verdict);
-            if let Some(bytes) = self.bytes {
-                row.bytes(bytes);
-            }
+            (row.bytes, row.operations) = (self.bytes, self.operations);
         }
         Ok(Answers { expected, last })
     }
@@ -173,6 +180,15 @@ mod tests {
         assert_eq!(report.to_json()["runs"], runs);
         let error = report.finish().unwrap_err();
         assert_eq!(error.to_string(), "`wrong` is wrong: it gave 41");
+    }
+
+    #[test]
+    fn operations_give_a_rate_of_their_own() {
+        let (mut report, variants) = start("right");
+        let ladder = Ladder::new(&mut report, variants).operations(126_000_000);
+        ladder.climb(|| 42, run, check).unwrap();
+        let run = json!({ "variant": "right", "ms": 42.0, "verified": true, "gflop_per_s": 3.0 });
+        assert_eq!(report.to_json()["runs"][0], run);
     }
 
     #[test]

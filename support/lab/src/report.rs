@@ -28,7 +28,8 @@ pub struct Run {
     variant: String,
     time: Time,
     mistake: Option<String>,
-    bytes: Option<u64>,
+    pub(crate) bytes: Option<u64>,
+    pub(crate) operations: Option<u64>,
 }
 
 impl Report {
@@ -63,6 +64,7 @@ impl Report {
             time,
             mistake,
             bytes: None,
+            operations: None,
         });
         &mut self.runs[index]
     }
@@ -161,23 +163,31 @@ impl Run {
         self
     }
 
-    fn rate(&self) -> Option<f64> {
-        Some(units::gb_per_s(self.bytes?, self.time.ms)).filter(|rate| rate.is_normal())
+    /// Each rate that it has, in 10⁹ a second, with its unit and its name in JSON.
+    fn rates(&self) -> impl Iterator<Item = (f64, &'static str, &'static str)> + '_ {
+        let amounts = [
+            (self.bytes, "GB/s", "gb_per_s"),
+            (self.operations, "GFLOP/s", "gflop_per_s"),
+        ];
+        amounts.into_iter().filter_map(|(amount, unit, key)| {
+            let rate = units::gb_per_s(amount?, self.time.ms);
+            (rate.is_normal() && !self.time.emulated).then_some((rate, unit, key))
+        })
     }
 
     fn remark(&self) -> String {
-        match self.rate() {
-            _ if self.time.emulated => "  emulated".into(),
-            Some(rate) => format!("  {:>8} GB/s", units::figure(rate)),
-            None => String::new(),
+        if self.time.emulated {
+            return "  emulated".into();
         }
+        let show = |(rate, unit, _)| format!("  {:>8} {unit}", units::figure(rate));
+        self.rates().map(show).collect()
     }
 
     fn to_json(&self) -> Value {
         let verified = self.mistake.is_none();
         let mut run = json!({ "variant": self.variant, "ms": self.time.ms, "verified": verified });
-        if let Some(rate) = self.rate().filter(|_| !self.time.emulated) {
-            run["gb_per_s"] = rate.into();
+        for (rate, _, key) in self.rates() {
+            run[key] = rate.into();
         }
         run
     }
