@@ -192,3 +192,23 @@ fn an_unwritten_value_in_memory_is_a_result_unless_downloads_are_checked() {
         assert_eq!(found, [(Kind::Uninitialized, 4)]);
     }
 }
+
+#[test]
+fn a_profile_totals_the_operations_of_active_lanes_and_the_bytes_of_whole_sectors() {
+    // Each line gives its operations, with 40 threads.
+    let body = ".reg .f32 x, y, product; .reg .f64 d; .reg .b32 pair;
+        cvt.rn.f32.u32 x, thread; neg.f32 y, x; max.f32 y, y, x; add.u32 value, thread, 1; // 0
+        fma.rn.f32 y, x, x, y; // 80
+        mul.f32 product, x, y; add.f32 y, product, x; // 80, once they are fused as well
+        setp.lt.u32 p, thread, 3; @p sqrt.rn.f32 y, y; // 3
+        cvt.f64.f32 d, y; div.rn.f64 d, d, d; // 40
+        fma.rn.f16x2 pair, value, value, value; // 160
+        st.global.u32 [address], pair; @p st.global.f32 [address], y;";
+    let memory = &mut Memory::default();
+    let (kernel, numbers) = (kernel(memory, body, &[]), memory.allocate(160).unwrap());
+    let launch = Launch::new(&kernel, Shape::linear(1, 40), &[numbers.base.into()]).unwrap();
+    let mut options = Options::default();
+    options.profile = true;
+    let profile = launch.run(memory, options).profile;
+    assert_eq!((profile.operations(), profile.global_bytes()), (363, 192));
+}

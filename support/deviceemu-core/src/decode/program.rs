@@ -101,6 +101,8 @@ pub struct Block {
     pub exit: Exit,
     /// The PTX instructions that it was made from.
     pub instructions: Vec<Site>,
+    /// Those that do floating-point arithmetic, and how many operations each is for a lane.
+    pub arithmetic: Vec<(Site, u32)>,
     /// The site of the exit.
     pub site: Site,
     /// What running it takes from the budget.

@@ -5,7 +5,7 @@ use crate::access::AccessKind;
 use crate::lanes::{lanes, Mask, LANES};
 use std::ops::AddAssign;
 
-const SECTOR_BYTES: u64 = 32;
+pub(super) const SECTOR_BYTES: u64 = 32;
 const BANKS: usize = 32;
 const BANK_BYTES: usize = 4;
 

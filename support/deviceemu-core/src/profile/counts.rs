@@ -1,6 +1,6 @@
 //! The counts of each source line.
 
-use super::cost::Cost;
+use super::cost::{Cost, SECTOR_BYTES};
 use super::traffic::Traffic;
 use crate::decode::SourceLine;
 use std::collections::BTreeMap;
@@ -19,6 +19,8 @@ pub struct Profile {
 pub struct Line {
     /// Its PTX instructions.
     pub instructions: Runs,
+    /// The floating-point operations of all its lanes. A fused multiply-add is two.
+    pub operations: u64,
     /// Its requests to memory, by kind.
     pub accesses: BTreeMap<Traffic, Cost>,
 }
@@ -42,20 +44,26 @@ impl AddAssign for Runs {
 impl Profile {
     /// Adds another's counts to these.
     pub fn merge(&mut self, other: &Self) {
-        for (
-            place,
-            Line {
-                instructions,
-                accesses,
-            },
-        ) in &other.lines
-        {
+        for (place, more) in &other.lines {
             let line = self.lines.entry(place.clone()).or_default();
-            line.instructions += *instructions;
-            accesses
-                .iter()
-                .for_each(|(&traffic, &cost)| *line.accesses.entry(traffic).or_default() += cost);
+            line.instructions += more.instructions;
+            line.operations += more.operations;
+            for (&traffic, &cost) in &more.accesses {
+                *line.accesses.entry(traffic).or_default() += cost;
+            }
         }
+    }
+
+    /// The floating-point operations of all lines.
+    pub fn operations(&self) -> u64 {
+        self.lines.values().map(|line| line.operations).sum()
+    }
+
+    /// The bytes that all lines moved to and from global memory: a whole sector, each time that a
+    /// request touches it.
+    pub fn global_bytes(&self) -> u64 {
+        let costs = self.lines.values().flat_map(|line| line.accesses.values());
+        costs.map(|cost| cost.sectors * SECTOR_BYTES).sum()
     }
 
     /// The cost of one kind of access, over all lines.

@@ -178,6 +178,10 @@ impl<'a> Profiler<'a> {
                         .or_default()
                         .instructions += runs;
                 }
+                for &(site, count) in &block.arithmetic {
+                    let line = profile.lines.entry(program.sites.line(site)).or_default();
+                    line.operations += u64::from(count) * runs.lanes;
+                }
             }
         }
         for ((site, traffic), cost) in self.accesses {

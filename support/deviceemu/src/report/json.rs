@@ -79,12 +79,14 @@ pub fn profile(launch: &Launch, profile: &Profile, completed: bool) -> Value {
         );
         joined([
             place(source),
-            json!({ "instructions": runs.warps, "lanes": runs.lanes, "accesses": accesses }),
+            json!({ "instructions": runs.warps, "lanes": runs.lanes }),
+            json!({ "operations": line.operations, "accesses": accesses }),
         ])
     });
     joined([
         shape(launch),
         json!({ "completed": completed, "lines": lines.collect::<Value>() }),
+        json!({ "operations": profile.operations(), "global_bytes": profile.global_bytes() }),
     ])
 }
 

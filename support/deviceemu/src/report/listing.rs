@@ -149,8 +149,20 @@ impl Totals {
                 text += &format!("{:indent$}= {}\n", "", describe(traffic, cost));
             }
         }
-        text
+        text + &intensity(&self.profile)
     }
+}
+
+/// Such as `total: 512 FLOP, 6,144 bytes of global memory, 0.083 FLOP/byte`.
+fn intensity(profile: &Profile) -> String {
+    let (operations, bytes) = (profile.operations(), profile.global_bytes());
+    let ratio = match operations as f64 / bytes as f64 {
+        ratio if !ratio.is_normal() => String::new(),
+        ratio @ ..1.0 => format!(", {ratio:.3} FLOP/byte"),
+        ratio => format!(", {ratio:.1} FLOP/byte"),
+    };
+    let [operations, bytes] = [operations, bytes].map(grouped);
+    format!("total: {operations} FLOP, {bytes} bytes of global memory{ratio}\n")
 }
 
 /// Such as `global load: 64 requests, each 8.0 sectors (4.0 would do)`.

@@ -132,6 +132,7 @@ fn the_listing_sums_a_kernels_launches_and_leaves_stdout_alone() {
         "int a = in[2 * I];",
         "= global load: 8 requests, each 8.0 sectors (4.0 would do)\n",
         "= global store: 8 requests, each 4.0 sectors\n",
+        "\ntotal: 0 FLOP, 11,264 bytes of global memory\n",
         "= shared load: 4 requests, each 31.0 bank conflicts\n",
         "= shared atomic: 4 requests, each 1.0 bank conflicts and 30.0 collisions\n",
         "= constant load: 4 requests, each 8.0 addresses\n",

@@ -55,6 +55,7 @@ impl<'b, 'a> Lowering<'b, 'a> {
             ops: Vec::new(),
             exit: Exit::Trap,
             instructions: Vec::new(),
+            arithmetic: Vec::new(),
             site,
             cost: 1,
             reads_merged_value: false,

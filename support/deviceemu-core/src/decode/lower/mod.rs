@@ -6,6 +6,7 @@ mod control;
 mod loads;
 mod memory;
 mod operands;
+mod operations;
 mod texture;
 
 use super::resolve::{Arg, Body, LABEL};
@@ -111,6 +112,9 @@ impl Lowering<'_, '_> {
             .into_iter()
             .any(|register| self.usage.writers[register].len() > 1);
         self.block().reads_merged_value |= merged;
+        if let count @ 1.. = operations::of(line) {
+            self.block().arithmetic.push((line.site, count));
+        }
         let (name, mut modifiers) = Modifiers::split(&line.opcode);
         let (m, operands) = (&mut modifiers, &line.operands[..]);
         match name {
