@@ -3,6 +3,10 @@
 //! This only reads a command line, and starts the crates and the programs that do the work. It links
 //! none that builds a kernel or the emulator, so `setup` works even when those do not build.
 
+// For a `println!` that does not panic on a closed pipe.
+#[macro_use]
+extern crate book_repo;
+
 mod bench;
 mod book;
 mod cli;

@@ -5,6 +5,7 @@
 //! An answer that is only a kernel is tried by this package's binary. One in Rust is linked with
 //! this library, into a program of its own.
 
+mod channel;
 pub mod checks;
 mod compare;
 mod counts;
@@ -24,6 +25,7 @@ use verdict::{tell, Fault};
 
 /// Runs a check, holds its last case to the rule of sharing and to the limits, and tells the checker the verdict.
 pub fn main(check: impl FnOnce(&mut Lab) -> anyhow::Result<()>) -> ExitCode {
+    channel::open();
     panic::set_hook(Box::new(|panic| book_lab::note(panic)));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let mut lab = Lab::open()?;

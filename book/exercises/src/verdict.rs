@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use crate::channel::tell;
+
 /// Why an answer fails. `answers.toml` names the kinds.
 #[derive(Debug)]
 pub struct Fault {
@@ -25,9 +27,4 @@ pub fn fail<T>(kind: &'static str, message: impl Into<String>) -> anyhow::Result
 /// Fails an answer whose numbers are right. `reason` reads on from "but".
 pub fn too_costly<T>(reason: impl fmt::Display) -> anyhow::Result<T> {
     fail("count", format!("The numbers are right, but {reason}"))
-}
-
-/// Starts a new line first, since an answer may have left one unfinished.
-pub fn tell(message: serde_json::Value) {
-    println!("\n@checker {message}");
 }

@@ -8,6 +8,10 @@
 
 #![warn(missing_docs)]
 
+// For a `println!` that does not panic on a closed pipe.
+#[macro_use]
+extern crate book_repo;
+
 mod manifest;
 mod mask;
 pub mod measurements;

@@ -3,8 +3,9 @@
 use anyhow::{ensure, Context, Result};
 use serde::Deserialize;
 
-use crate::exercise::{self, Answer, Exercise};
+use crate::exercise::{Answer, Exercise};
 use crate::outcome::Outcome;
+use crate::text;
 
 const FILE: &str = "answers.toml";
 const FEWEST_WRONG: usize = 2;
@@ -38,8 +39,7 @@ pub struct Variation {
 
 /// The solution, the starter, and the other answers that the exercise lists.
 pub fn variations(exercise: &Exercise) -> Result<Vec<Variation>> {
-    let answers: Answers =
-        toml::from_str(&exercise::read(&exercise.source(FILE))?).context(FILE)?;
+    let answers: Answers = toml::from_str(&text::read(&exercise.source(FILE))?).context(FILE)?;
     let Answers { right, wrong, .. } = &answers;
     ensure!(wrong.len() >= FEWEST_WRONG, "it has too few wrong answers");
     let has_reason =

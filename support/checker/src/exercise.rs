@@ -1,13 +1,13 @@
 //! One exercise: a folder that holds its description and its sources.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{ensure, Context, Result};
 use book_repo::files::{self, shown};
 
 use crate::description::Description;
+use crate::text::read;
 
 /// The texts of an answer, by the ending of each file's name: `cu`, `rs`, or both.
 pub type Answer = BTreeMap<&'static str, String>;
@@ -73,11 +73,4 @@ impl Exercise {
             .map(|ending| Ok((ending, read(&self.source(&format!("{stem}.{ending}")))?)))
             .collect()
     }
-}
-
-/// Reads a file the same way whichever line ends an editor gave it.
-pub fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", shown(path)))?;
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

@@ -14,8 +14,13 @@
 
 #![warn(missing_docs)]
 
+// For a `println!` that does not panic on a closed pipe.
+#[macro_use]
+extern crate book_repo;
+
 mod answers;
 pub mod catalogue;
+mod compile;
 mod description;
 mod exercise;
 mod judge;
@@ -24,10 +29,12 @@ mod list;
 pub mod mark;
 mod outcome;
 pub mod pages;
+mod parallel;
 mod progress;
 mod report;
 mod session;
 mod supervise;
+mod text;
 pub mod verify;
 mod work;
 

@@ -1,9 +1,8 @@
 //! What became of an answer, from how its check ended and from what the emulator found.
 
-use std::fs;
 use std::path::Path;
+use std::{fmt, fs};
 
-use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::exercise::Answer;
@@ -19,6 +18,7 @@ pub struct Outcome {
 }
 
 /// Why an answer did not pass.
+#[derive(Debug)]
 pub struct Failure {
     /// The kind of the emulator's finding, or one of the checker's own.
     pub kind: String,
@@ -48,17 +48,21 @@ impl Failure {
     }
 }
 
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
 /// An error fails an answer whatever else happened, and even if the answer ignored it. A warning
 /// does not.
-pub fn first_finding(findings: &Path, answer: &Answer) -> Result<Option<Failure>> {
+pub fn first_finding(findings: &Path, answer: &Answer) -> Option<Failure> {
     let report = fs::read_to_string(findings).unwrap_or_default();
-    let is_warning = |finding: &Finding| finding.severity == "warning";
-    let Some(finding) = (report.lines().map(serde_json::from_str))
-        .find(|finding| !finding.as_ref().is_ok_and(is_warning))
-    else {
-        return Ok(None);
-    };
-    let finding = finding.context("the emulator's report is damaged")?;
+    // The last line is cut short if the process was killed as it wrote.
+    let mut findings = report.lines().flat_map(serde_json::from_str::<Finding>);
+    let finding = findings.find(|finding| finding.severity != "warning")?;
     let message = match finding.kind.as_str() {
         "hang" => "The kernel did not end. Check that each loop does, for every thread.",
         _ if !answer.contains_key("cu") => {
@@ -68,10 +72,10 @@ pub fn first_finding(findings: &Path, answer: &Answer) -> Result<Option<Failure>
         _ => "The emulator found a mistake. That fails an answer even if its numbers are right.",
     };
     let other = finding.other.and_then(|other| other.line);
-    Ok(Some(Failure {
+    Some(Failure {
         lines: finding.line.into_iter().chain(other).collect(),
         ..Failure::new(&finding.kind, message)
-    }))
+    })
 }
 
 /// The failure, unless the check ended in a pass.

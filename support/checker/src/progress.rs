@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::hash::Hasher;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 
 use anyhow::{anyhow, ensure, Context, Result};
 use book_repo::files::shown;
@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::exercise::Answer;
-use crate::work::Work;
+use crate::text;
+use crate::work::{Turn, Work};
 
 const FILE: &str = "progress.json";
 const FORMAT: u64 = 1;
@@ -57,7 +58,8 @@ impl Progress {
                  to start a new record: your answers are not in it"
             )
         };
-        let json: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let text = text::decode(&bytes).map_err(|error| damaged(&error))?;
+        let json: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
         let format = json["format"].as_u64().filter(|&format| format > 0);
         let format = format.ok_or_else(|| damaged(&"it names no format"))?;
         ensure!(
@@ -73,24 +75,12 @@ impl Progress {
     }
 
     /// Reads the file afresh, since another terminal may have written it, and changes one entry.
-    pub fn update(work: &Work, name: &str, change: impl FnOnce(&mut Entry)) -> Result<()> {
-        let mut progress = Self::load(work)?;
+    pub fn update(turn: &Turn, name: &str, change: impl FnOnce(&mut Entry)) -> Result<Self> {
+        let mut progress = Self::load(turn.work)?;
         change(progress.exercises.entry(name.to_owned()).or_default());
-        let path = work.folder.join(FILE);
-        let replace = || -> Result<()> {
-            fs::create_dir_all(&work.folder)?;
-            #[cfg_attr(not(unix), allow(unused_mut))]
-            let mut builder = tempfile::Builder::new();
-            // As for any new file, and not private as a temporary one is: a teacher may read it.
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            let mut file = builder.tempfile_in(&work.folder)?;
-            writeln!(file, "{}", serde_json::to_string_pretty(&progress)?)?;
-            file.as_file().sync_all()?;
-            file.persist(&path)?;
-            Ok(())
-        };
-        replace().with_context(|| format!("cannot write {}", shown(&path)))
+        let text = serde_json::to_string_pretty(&progress)? + "\n";
+        turn.write(&turn.work.folder.join(FILE), &text)?;
+        Ok(progress)
     }
 }
 

@@ -1,20 +1,24 @@
-//! Runs the cases in a process of their own, since an answer may crash it, end it or never return.
+//! Runs the compilers and the cases in processes of their own, since an answer may crash one, end
+//! it, flood its output or never let it return.
 
-use anyhow::{Context, Result};
-use serde::Deserialize;
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Starts each message from the cases, which shares a pipe with all else that is printed.
-const MARKER: &str = "@checker ";
+use anyhow::{Context, Result};
+use book_compiler::guard::Scratch;
+use serde::Deserialize;
+
 /// A case takes some milliseconds. The rest is for a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-/// Of what one case prints, this many lines are kept from its start, and as many from its end.
-const LINES_KEPT: usize = 40;
+/// A compiler takes a second or two.
+pub const COMPILER_PATIENCE: Duration = Duration::from_secs(60);
+/// How often a process is looked at.
+const TICK: Duration = Duration::from_millis(5);
 const LONGEST_LINE: u64 = 2000;
 
 #[derive(Deserialize)]
@@ -26,7 +30,7 @@ enum Message {
     Failed { kind: String, message: String },
 }
 
-/// How the process ended.
+/// How the cases ended.
 pub enum End {
     Passed,
     Failed {
@@ -38,7 +42,7 @@ pub enum End {
     Stopped(ExitStatus),
 }
 
-/// What the process said on the way.
+/// What the cases said on the way.
 #[derive(Default)]
 pub struct Log {
     /// How many cases began.
@@ -47,24 +51,25 @@ pub struct Log {
     pub case: Option<String>,
     /// The counts that were held against a limit.
     pub counts: Vec<String>,
-    pub printed: Printed,
+    /// What the answer and the emulator printed in that case.
+    pub printed: Printed<40>,
 }
 
-/// What the answer and the emulator printed in one case.
+/// The first `KEPT` lines that were printed, and the last.
 #[derive(Default)]
-pub struct Printed {
+pub struct Printed<const KEPT: usize> {
     head: Vec<String>,
     left_out: usize,
     tail: VecDeque<String>,
 }
 
-impl Printed {
-    fn push(&mut self, line: &str) {
-        if self.head.len() < LINES_KEPT {
-            return self.head.push(line.to_owned());
+impl<const KEPT: usize> Printed<KEPT> {
+    fn push(&mut self, line: String) {
+        if self.head.len() < KEPT {
+            return self.head.push(line);
         }
-        self.tail.push_back(line.to_owned());
-        if self.tail.len() > LINES_KEPT {
+        self.tail.push_back(line);
+        if self.tail.len() > KEPT {
             self.tail.pop_front();
             self.left_out += 1;
         }
@@ -77,46 +82,101 @@ impl Printed {
     }
 }
 
-/// Runs `command` until it ends, or has spent too long on one case.
-pub fn run(mut command: Command) -> Result<(End, Log)> {
-    let (reader, writer) = io::pipe()?;
-    command.stdout(writer.try_clone()?).stderr(writer);
-    let mut child = (command.stdin(Stdio::null()).spawn()).context("cannot start the checker")?;
-    // It holds the pipe open.
-    drop(command);
-    let lines = lines_of(reader);
+/// Runs a compiler. Gives how it ended, unless it had to be stopped, and what it said.
+pub fn compiler(scratch: &Scratch, command: Command) -> Result<(Option<ExitStatus>, String)> {
+    let mut said = Printed::<200>::default();
+    let status = run(scratch, command, None, COMPILER_PATIENCE, |line, _| {
+        said.push(line);
+    })?;
+    Ok((status, said.text()))
+}
 
+/// Runs the cases until they end, or have spent too long on one.
+pub fn cases(scratch: &Scratch, command: Command) -> Result<(End, Log)> {
+    // It starts each message, and only the cases are told it: see `channel.rs` in `book-exercises`.
+    let marker = format!("@checker-{:016x} ", RandomState::new().hash_one(()));
     let (mut log, mut verdict) = (Log::default(), None);
-    let mut deadline = Instant::now() + 4 * PATIENCE;
-    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-        let Ok(line) = lines.recv_timeout(left) else {
-            break;
-        };
-        let json = line.strip_prefix(MARKER);
-        let Some(message) = json.and_then(|json| serde_json::from_str(json).ok()) else {
-            log.printed.push(&line);
-            continue;
-        };
-        match message {
-            Message::Case(case) => {
+    let hear = |line: String, deadline: &mut Instant| {
+        let json = line.strip_prefix(&marker);
+        match json.and_then(|json| serde_json::from_str(json).ok()) {
+            None => log.printed.push(line),
+            Some(Message::Case(case)) => {
                 (log.cases, log.case) = (log.cases + 1, Some(case));
                 log.printed = Printed::default();
-                deadline = Instant::now() + PATIENCE;
+                *deadline = Instant::now() + PATIENCE;
             }
-            Message::Count(count) => log.counts.push(count),
-            Message::Passed => verdict = Some(End::Passed),
-            Message::Failed { kind, message } => verdict = Some(End::Failed { kind, message }),
+            Some(Message::Count(count)) => log.counts.push(count),
+            Some(Message::Passed) => verdict = Some(End::Passed),
+            Some(Message::Failed { kind, message }) => {
+                verdict = Some(End::Failed { kind, message });
+            }
         }
+    };
+    let status = run(scratch, command, Some(&marker), 4 * PATIENCE, hear)?;
+    let end = verdict.unwrap_or(status.map_or(End::TimedOut, End::Stopped));
+    Ok((end, log))
+}
+
+/// Gives `hear` each line that the command prints, and the deadline, which it may move. `None` if
+/// the command was still running then.
+fn run(
+    scratch: &Scratch,
+    mut command: Command,
+    input: Option<&str>,
+    patience: Duration,
+    mut hear: impl FnMut(String, &mut Instant),
+) -> Result<Option<ExitStatus>> {
+    let (reader, writer) = io::pipe()?;
+    command.stdout(writer.try_clone()?).stderr(writer);
+    command.stdin(input.map_or_else(Stdio::null, |_| Stdio::piped()));
+    #[cfg(unix)]
+    limit_memory(&mut command);
+    let program = command.get_program().display().to_string();
+    let mut job =
+        (scratch.start(&mut command)).with_context(|| format!("cannot start `{program}`"))?;
+    // It holds the pipe open.
+    drop(command);
+    if let Some((pipe, line)) = job.input().zip(input) {
+        // If the process is gone already, its status says so.
+        let _ = writeln!(pipe, "{line}");
     }
-    while Instant::now() < deadline {
-        match child.try_wait()? {
-            Some(status) => return Ok((verdict.unwrap_or(End::Stopped(status)), log)),
-            None => thread::sleep(Duration::from_millis(2)),
+
+    let (lines, mut deadline) = (lines_of(reader), Instant::now() + patience);
+    let status = loop {
+        let status = job.try_wait()?;
+        if status.is_some() || Instant::now() > deadline {
+            break status;
         }
-    }
-    child.kill()?;
-    child.wait()?;
-    Ok((verdict.unwrap_or(End::TimedOut), log))
+        match lines.recv_timeout(TICK) {
+            Ok(line) => hear(line, &mut deadline),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => thread::sleep(TICK),
+        }
+    };
+    // With all that it started gone, the pipe closes after its last lines.
+    drop(job);
+    let last_call = Instant::now() + PATIENCE;
+    let next = || (lines.recv_timeout(last_call.checked_duration_since(Instant::now())?)).ok();
+    std::iter::from_fn(next).for_each(|line| hear(line, &mut deadline));
+    Ok(status)
+}
+
+/// An answer that asks for all the memory there is must fail alone, and leave no core file.
+#[cfg(unix)]
+fn limit_memory(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    const MOST_BYTES: libc::rlim_t = 3 << 30;
+    // SAFETY: this is a bare system call, which is allowed between `fork` and `exec`. If it fails,
+    // the limit is lower already.
+    unsafe {
+        command.pre_exec(|| {
+            for (resource, most) in [(libc::RLIMIT_DATA, MOST_BYTES), (libc::RLIMIT_CORE, 0)] {
+                let (rlim_cur, rlim_max) = (most, most);
+                libc::setrlimit(resource, &libc::rlimit { rlim_cur, rlim_max });
+            }
+            Ok(())
+        })
+    };
 }
 
 /// Reads on another thread, so that waiting for a line can time out.

@@ -1,16 +1,13 @@
 //! `--verify`: every right answer passes, and every wrong one fails for the reason that it should.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
 use anyhow::{bail, ensure, Context, Result};
 use book_repo::{Mode, Repo};
 
 use crate::answers::{self, Variation};
-use crate::exercise::{self, Exercise, GIVEN};
+use crate::exercise::{Exercise, GIVEN};
 use crate::judge::Judge;
 use crate::work::Work;
-use crate::{pages, report};
+use crate::{pages, parallel, report, text};
 
 /// This is a test, so it tries the same inputs on every run unless it is given a seed.
 const SEED: u64 = 1;
@@ -33,21 +30,15 @@ pub fn run(
     }
 
     let (judge, seed) = (Judge::new(repo)?, seed.unwrap_or(SEED));
-    let (next, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let take_jobs = || {
-        while let Some((exercise, variation)) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            if let Err(error) = verify(repo, &judge, exercise, variation, seed) {
-                eprintln!("error: {}, {}: {error:#}\n", exercise.name, variation.name);
-                failed.fetch_add(1, Ordering::Relaxed);
-            }
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(take_jobs);
-        }
-    });
-    let (failed, all) = (failed.into_inner(), jobs.len());
+    let mistakes = parallel::map(&jobs, |(exercise, variation)| {
+        let verified = verify(repo, &judge, exercise, variation, seed);
+        let which = || format!("{}, {}", exercise.name, variation.name);
+        Ok(verified.with_context(which).err())
+    })?;
+    let (failed, all) = (mistakes.iter().flatten().count(), jobs.len());
+    for error in mistakes.iter().flatten() {
+        eprintln!("error: {error:#}\n");
+    }
     ensure!(failed == 0, "{failed} of {all} answers were misjudged");
     let wrong = jobs.iter().filter(|(_, each)| each.fails.is_some()).count();
     println!(
@@ -80,7 +71,7 @@ fn verify(
     let told = report::describe(repo, &outcome, exercise, &nowhere, seed);
     let kernels = match answer.get("cu") {
         Some(text) => text.clone(),
-        None => exercise::read(&exercise.source(GIVEN))?,
+        None => text::read(&exercise.source(GIVEN))?,
     };
     match variation.objection(&outcome, &told, &kernels) {
         Some(objection) => bail!("{objection}, but:\n{told}"),

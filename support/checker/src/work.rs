@@ -1,17 +1,22 @@
 //! The reader's folder, which holds a copy of each exercise that they have started.
 
+use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, process};
 
 use anyhow::{Context, Result};
+use book_compiler::guard::{lock, Deferred};
 use book_repo::files::shown;
 use book_repo::Repo;
 
-use crate::exercise::{self, Answer, Exercise};
+use crate::exercise::{Answer, Exercise};
+use crate::text;
 
 /// Names another folder than `book/exercises/work`.
 const VARIABLE: &str = "BOOK_WORK";
+/// The folder in which `--reset` keeps attempts.
+pub const OLD: &str = "old";
 
 /// A folder of answers.
 pub struct Work {
@@ -42,43 +47,82 @@ impl Work {
         (exercise.endings()).any(|ending| self.file(exercise, ending).exists())
     }
 
+    pub(crate) fn read(&self, exercise: &Exercise) -> Result<Answer> {
+        (exercise.endings())
+            .map(|ending| Ok((ending, text::read(&self.file(exercise, ending))?)))
+            .collect()
+    }
+
+    /// Makes the folder if need be, and waits until no other command is changing it.
+    pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
+        let folder = &self.folder;
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", shown(folder)))?;
+        Ok(Turn {
+            work: self,
+            lock: lock::wait_for(folder, || {}),
+            signals: Some(Deferred::begin()),
+            news: String::new(),
+        })
+    }
+}
+
+/// The right to change a reader's folder. One command has it at a time, and Ctrl-C waits for it.
+pub struct Turn<'a> {
+    pub work: &'a Work,
+    lock: Option<File>,
+    signals: Option<Deferred>,
+    /// What was done, to tell the reader afterwards.
+    news: String,
+}
+
+impl Turn<'_> {
+    /// Writes a file whole, or not at all.
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        let draft = path.with_file_name(format!(".draft-{}", process::id()));
+        let written = File::create(&draft)
+            .and_then(|mut file| file.write_all(text.as_bytes()).and(file.sync_all()))
+            .and_then(|()| fs::rename(&draft, path));
+        (written.inspect_err(|_| _ = fs::remove_file(&draft)))
+            .with_context(|| format!("cannot write {}", shown(path)))
+    }
+
     /// Copies in each starter that is not here yet. Nothing is ever overwritten.
-    pub(crate) fn start(&self, exercise: &Exercise) -> Result<()> {
+    pub fn start(&mut self, exercise: &Exercise) -> Result<()> {
         for (ending, text) in exercise.answer("starter")? {
-            let path = self.file(exercise, ending);
+            let path = self.work.file(exercise, ending);
             if path.symlink_metadata().is_err() {
-                fs::create_dir_all(&self.folder)
-                    .and_then(|()| fs::File::create_new(&path)?.write_all(text.as_bytes()))
-                    .with_context(|| format!("cannot make {}", shown(&path)))?;
-                println!("Made your copy: {}", shown(&path));
+                self.write(&path, &text)?;
+                self.news += &format!("Made your copy: {}\n", shown(&path));
             }
         }
         Ok(())
     }
 
-    pub(crate) fn read(&self, exercise: &Exercise) -> Result<Answer> {
-        (exercise.endings())
-            .map(|ending| Ok((ending, exercise::read(&self.file(exercise, ending))?)))
-            .collect()
-    }
-
     /// Moves the reader's attempt into `old/`, under the first number that is free.
-    pub(crate) fn set_aside(&self, exercise: &Exercise) -> Result<()> {
-        let old = self.folder.join("old");
+    pub fn set_aside(&mut self, exercise: &Exercise) -> Result<()> {
+        let old = self.work.folder.join(OLD);
         let place = |number, ending| old.join(format!("{}-{number}.{ending}", exercise.name));
         let mut number = 1;
         while exercise.endings().any(|e| place(number, e).exists()) {
             number += 1;
         }
         for ending in exercise.endings() {
-            let (from, to) = (self.file(exercise, ending), place(number, ending));
+            let (from, to) = (self.work.file(exercise, ending), place(number, ending));
             if from.exists() {
                 fs::create_dir_all(&old)
                     .and_then(|()| fs::rename(&from, &to))
                     .with_context(|| format!("cannot move {} to {}", shown(&from), shown(&to)))?;
-                println!("Kept your attempt: {}", shown(&to));
+                self.news += &format!("Kept your attempt: {}\n", shown(&to));
             }
         }
         Ok(())
+    }
+}
+
+/// Printing can wait for ever on a full pipe, so it comes when nothing is held any more.
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        drop((self.lock.take(), self.signals.take()));
+        print!("{}", self.news);
     }
 }

@@ -4,7 +4,8 @@
 //!   machine. That PTX starts with a hash of its source, so it can be [`committed`] beside it.
 //! - A [`build_script`] uses committed PTX while it is current, and compiles only what was edited.
 //! - [`Nvcc`] builds what NVRTC cannot: C++ that has host code too.
-//! - `fetch`, behind the feature of that name, downloads them.
+//! - `fetch`, behind the feature of that name, downloads them. With it comes `guard`, which clears
+//!   up after Ctrl-C.
 //!
 //! Wherever a function takes `tools`, that is the folder for downloads: the book's is `.tools/`.
 
@@ -15,6 +16,8 @@ pub mod committed;
 mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
+#[cfg(feature = "fetch")]
+pub mod guard;
 mod nvcc;
 pub mod nvrtc;
 mod record;

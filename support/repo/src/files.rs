@@ -7,6 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
+pub use deviceemu_commands::scratch_in;
+
 /// The files and folders directly in `folder`, in order, without hidden ones.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walk(folder, 1)?;

@@ -4,6 +4,10 @@
 
 #![warn(missing_docs)]
 
+// For a `println!` that does not panic on a closed pipe.
+#[macro_use]
+extern crate deviceemu_commands;
+
 mod cargo;
 pub mod driver;
 pub mod files;
@@ -11,4 +15,5 @@ pub mod process;
 mod repo;
 
 pub use cargo::{build, Artifact};
+pub use deviceemu_commands::{eprintln, print, println, terminal};
 pub use repo::{Mode, Repo};

@@ -1,6 +1,10 @@
 //! Checks that what the built book and the README refer to is there, and that the book loads
 //! nothing from the network. Links to other sites are not followed.
 
+// For a `println!` that does not panic on a closed pipe.
+#[macro_use]
+extern crate book_repo;
+
 mod html;
 #[cfg(test)]
 mod tests;

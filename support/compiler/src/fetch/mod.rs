@@ -5,8 +5,6 @@
 //!
 //! Nothing here reads standard input or writes to standard output: those may be a reader's.
 
-mod interrupt;
-mod lock;
 pub mod receipt;
 mod staging;
 mod wheels;

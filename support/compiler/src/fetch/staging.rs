@@ -2,12 +2,10 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::{self, Command, Stdio};
-use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io};
 
-use super::interrupt::Deferred;
-use super::lock;
 use crate::error::Result;
+use crate::guard::{lock, note, remove, Job, Scratch};
 
 /// Starts the name of a download that is under way, or whose process was killed.
 const PREFIX: &str = ".fetching-";
@@ -33,10 +31,11 @@ pub fn provide(
     }
 
     fs::create_dir_all(tools).map_err(cannot_write)?;
-    let _lock = lock::wait_for(tools).inspect(|_| sweep(tools));
+    let waiting = format!("waiting for another download into {}", tools.display());
+    let _lock = lock::wait_for(tools, || note(waiting)).inspect(|_| sweep(tools));
     match verify(&folder) {
         Ok(()) => return Ok(folder),
-        Err(fault) if folder.exists() => eprintln!("{name} must be fetched again: {fault}"),
+        Err(fault) if folder.exists() => note(format!("{name} must be fetched again: {fault}")),
         Err(_) => {}
     }
     let staging = Staging::new(tools).map_err(cannot_write)?;
@@ -59,49 +58,33 @@ fn sweep(tools: &Path) {
     leftovers(tools).iter().for_each(|folder| remove(folder));
 }
 
-/// A program that was just killed may still add a file, or hold one open.
-fn remove(folder: &Path) {
-    for _ in 0..20 {
-        if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
-            return;
-        }
-        thread::sleep(Duration::from_millis(25));
-    }
-}
-
 /// A hidden folder for one download. It is removed at the end, even after Ctrl-C.
-pub struct Staging {
-    folder: PathBuf,
-    signals: Deferred,
-}
+pub struct Staging(Scratch);
 
 impl Staging {
     fn new(tools: &Path) -> io::Result<Self> {
-        let staging = Self {
-            signals: Deferred::new(),
-            folder: tools.join(format!("{PREFIX}{}", process::id())),
-        };
+        let folder = tools.join(format!("{PREFIX}{}", process::id()));
+        let staging = Self(Scratch::new(|| Ok(folder))?);
         fs::create_dir_all(staging.scratch())?;
         Ok(staging)
     }
 
     /// Where the tool is to be made. That folder does not exist yet.
     pub fn tool(&self) -> PathBuf {
-        self.folder.join("tool")
+        self.0.path().join("tool")
     }
 
     /// A folder for whatever else the download needs.
     pub fn scratch(&self) -> PathBuf {
-        self.folder.join("tmp")
+        self.0.path().join("tmp")
     }
 
     /// Runs a program that downloads, and fails if it does. It gets no input, all that it prints
-    /// goes to standard error, and its temporary files go into [`scratch`](Self::scratch).
+    /// goes to standard error, and its temporary files are removed with the rest.
     pub fn run(&self, command: &mut Command) -> Result<()> {
         let program = command.get_program().display().to_string();
         command.stdin(Stdio::null()).stdout(io::stderr());
-        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.scratch())));
-        match self.signals.run(command) {
+        match self.0.start(command).and_then(Job::wait) {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(format!("`{program}` failed ({status})").into()),
             Err(error) => Err(format!("cannot run `{program}`: {error}").into()),
@@ -109,16 +92,9 @@ impl Staging {
     }
 
     fn replace(&self, folder: &Path) -> io::Result<()> {
-        match fs::rename(folder, self.folder.join("damaged")) {
+        match fs::rename(folder, self.0.path().join("damaged")) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => fs::rename(self.tool(), folder),
         }
-    }
-}
-
-/// This runs before `signals` is dropped, which is where an interrupted process ends.
-impl Drop for Staging {
-    fn drop(&mut self) {
-        remove(&self.folder);
     }
 }

@@ -60,7 +60,8 @@ impl Wheels {
         let mut pip = find_pip(&staging.scratch()).ok_or_else(|| {
             format!("{name} comes as a Python wheel, and there is no pip: install pip or uv")
         })?;
-        eprintln!("fetching {name} with pip, into {}", tools.display());
+        let tools = tools.display();
+        crate::guard::note(format!("fetching {name} with pip, into {tools}"));
         pip.args(["install", "--no-deps", "--only-binary=:all:"]);
         pip.args((self.pins.iter()).map(|(wheel, version)| format!("{wheel}=={version}")));
         pip.arg("--target").arg(staging.tool()).envs(SETTINGS);

@@ -4,6 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use book_compiler::guard::Scratch;
+
+/// A new temporary folder in `parent`, which even Ctrl-C does not leave behind.
+pub fn scratch_in(parent: &Path) -> std::io::Result<Scratch> {
+    Scratch::new(|| Ok(tempfile::tempdir_in(parent)?.keep()))
+}
 
 /// Makes `path` hold `contents` and be executable, in one step. If it does already, it is left alone.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
@@ -36,7 +42,7 @@ pub fn link(path: &Path, target: &Path) -> Result<()> {
 fn in_one_step(path: &Path, make: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
     let folder = path.with_file_name("");
     let written = fs::create_dir_all(&folder).and_then(|()| {
-        let drafts = tempfile::tempdir_in(&folder)?;
+        let drafts = scratch_in(&folder)?;
         let draft = drafts.path().join("draft");
         make(&draft).and_then(|()| fs::rename(draft, path))
     });

@@ -5,6 +5,10 @@
 
 #![warn(missing_docs)]
 
+// First, for its macros.
+#[macro_use]
+pub mod terminal;
+
 pub mod emulate;
 mod files;
 mod nvcc;
@@ -12,6 +16,6 @@ mod process;
 pub mod run;
 mod toolkit;
 
-pub use files::replace;
+pub use files::{replace, scratch_in};
 pub use process::{forget_this_package, main};
 pub use toolkit::{Toolkit, LOADER_PATH};

@@ -1,19 +1,18 @@
 //! Starting and ending: this program, and the reader's.
 
-use std::io::Write;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
 /// The `main` of a program that has these commands. A toolkit's `nvcc` starts that program too.
 pub fn main(start: fn() -> Result<ExitCode>) -> ExitCode {
-    crate::nvcc::stand_in()
-        .unwrap_or_else(start)
-        .unwrap_or_else(|error| {
-            // Standard error may be a pipe that is closed.
-            let _ = writeln!(std::io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
-        })
+    let ended = crate::nvcc::stand_in().unwrap_or_else(start);
+    match (ended, crate::terminal::failure()) {
+        (Ok(code), None) => return code,
+        (Ok(_), Some(error)) => eprintln!("error: cannot write the output: {error}"),
+        (Err(error), _) => eprintln!("error: {error:#}"),
+    }
+    ExitCode::FAILURE
 }
 
 /// Takes out the variables by which `cargo run` describes xtask, which would mislead a child.

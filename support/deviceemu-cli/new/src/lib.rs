@@ -6,6 +6,7 @@ mod draft;
 mod manifest;
 mod origin;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -83,16 +84,16 @@ pub fn run(args: &ArgMatches, checkout: Option<&Path>) -> Result<()> {
     }
     draft.keep();
 
-    println!("Made the crate `{name}` in {}.", folder.display());
-    println!("Its kernel is kernels/saxpy.cu. In that folder, try `cargo run` and `cargo test`.");
+    let mut said = format!("Made the crate `{name}` in {}.\n", folder.display());
+    said += "Its kernel is kernels/saxpy.cu. In that folder, try `cargo run` and `cargo test`.\n";
     if origin.folder().is_some() {
-        println!(
-            "It takes the emulator from this machine: .github/workflows/ci.yml says what CI needs."
-        );
+        said += "It takes the emulator from this machine: .github/workflows/ci.yml says what CI needs.\n";
     }
     if let Some(root) = workspace {
         let (root, profiles) = (root.display(), manifest::PROFILES);
-        print!("It is a member of a workspace, so add this to {root}:\n{profiles}");
+        said += &format!("It is a member of a workspace, so add this to {root}:\n{profiles}");
     }
+    // The crate is made, even if this is a pipe whose reader has gone.
+    let _ = io::stdout().write_all(said.as_bytes());
     Ok(())
 }

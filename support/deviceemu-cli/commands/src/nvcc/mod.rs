@@ -10,9 +10,9 @@ use std::process::{Command, ExitCode, Output, Stdio};
 use std::{env, fs};
 
 use anyhow::{ensure, Context, Result};
-use book_compiler::fetch;
+use book_compiler::{fetch, guard::Job};
 
-use crate::files::link;
+use crate::files::{link, scratch_in};
 use crate::toolkit::{prepend, Toolkit};
 
 /// The hidden command that a toolkit's `bin/nvcc` gives the program which made it.
@@ -48,11 +48,11 @@ impl<'a> Nvcc<'a> {
         if empty.exists() {
             return Ok(());
         }
-        let scratch = tempfile::tempdir_in(&self.toolkit.folder)?;
+        let scratch = scratch_in(&self.toolkit.folder)?;
         fs::write(scratch.path().join("empty.c"), "")?;
         let mut command = Command::new(&self.program);
         command.args(["-lib", "empty.c", "-o", "empty.a"]);
-        call(command.current_dir(&scratch))?;
+        call(command.current_dir(scratch.path()))?;
         let others = advice::BINARY_LIBRARIES.iter().map(|library| library.file);
         for name in others.chain(["culibos"]) {
             link(&self.toolkit.archive(name), &empty)?;
@@ -95,9 +95,8 @@ fn headers_of(nvcc: &Path) -> PathBuf {
     folders.next().unwrap_or_else(|| top.join("include"))
 }
 
-/// Runs a command of nvcc's, and gives its messages with advice after them.
-fn output(command: &mut Command) -> Result<Output> {
-    let output = command.stderr(Stdio::piped()).output();
+/// What came of a command of nvcc's, with advice after its messages.
+fn with_advice(output: io::Result<Output>) -> Result<Output> {
     let mut output = output.context("cannot start nvcc")?;
     // nvlink warns of `libcudart_static.a`, which is no archive here.
     let is_idle = |line: &&[u8]| line.starts_with(b"nvlink warning : Skipping incompatible");
@@ -117,7 +116,11 @@ fn output(command: &mut Command) -> Result<Output> {
 
 /// Standard input and standard output are the reader's program's, so nvcc gets neither.
 pub(crate) fn call(command: &mut Command) -> Result<()> {
-    let output = output(command.stdin(Stdio::null()))?;
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let scratch = scratch_in(&env::temp_dir())?;
+    let job = scratch.start(command.stdin(Stdio::null()));
+    let output = with_advice(job.and_then(Job::output))?;
+    drop(scratch);
     io::stderr().write_all(&[output.stdout, output.stderr].concat())?;
     ensure!(output.status.success(), "nvcc could not build the program");
     Ok(())
@@ -135,7 +138,8 @@ pub fn stand_in() -> Option<Result<ExitCode>> {
 
 fn compile(toolkit: &Toolkit, flags: &[OsString]) -> Result<ExitCode> {
     let mut command = Nvcc::find(toolkit)?.command(flags)?;
-    let output = output(command.stdin(Stdio::inherit()).stdout(Stdio::inherit()))?;
+    command.stdin(Stdio::inherit()).stdout(Stdio::inherit());
+    let output = with_advice(command.output())?;
     io::stderr().write_all(&output.stderr)?;
     Ok(ExitCode::from(output.status.code().unwrap_or(1) as u8))
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::request::{is_built, Request};
 use super::stamp;
-use crate::files::replace;
+use crate::files::{replace, scratch_in};
 use crate::nvcc::flags::take;
 use crate::nvcc::{call, Nvcc};
 use crate::toolkit::Toolkit;
@@ -71,7 +71,7 @@ fn build(request: &Request, nvcc: &Nvcc, program: &Path) -> Result<Vec<PathBuf>>
     if io::stderr().is_terminal() {
         eprintln!("compiling {} with nvcc", request.sources[0].display());
     }
-    let scratch = tempfile::tempdir_in(program.with_file_name(""))?;
+    let scratch = scratch_in(&program.with_file_name(""))?;
     let (built, flags): (Vec<_>, Vec<_>) =
         (request.flags.iter().cloned()).partition(|word| is_built(word.as_ref()));
     let objects: Vec<PathBuf> = (0..request.sources.len())

@@ -1,4 +1,4 @@
-//! Lets one process at a time change a folder of tools. The system frees the lock however that
+//! Lets one process at a time change a folder. The system frees the lock however that
 //! process ends, and no file is left to stand for it.
 
 use std::fs::File;
@@ -8,25 +8,27 @@ use std::thread;
 use std::time::Duration;
 
 /// Takes the lock, which lasts as long as the file. `None` if the file system has no locks.
-pub fn wait_for(tools: &Path) -> Option<File> {
-    let mut said = false;
+///
+/// If it has to wait, it calls `waiting` once.
+pub fn wait_for(folder: &Path, waiting: impl FnOnce()) -> Option<File> {
+    let mut waiting = Some(waiting);
+    // Windows denies access for a moment, while the last holder's file is being deleted.
+    let mut denials = 0..if cfg!(windows) { 50 } else { 0 };
     loop {
-        match try_for(tools) {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+        match try_for(folder).map_err(|error| error.kind()) {
+            Err(ErrorKind::WouldBlock) => waiting.take().map_or((), |waiting| waiting()),
+            Err(ErrorKind::PermissionDenied) if denials.next().is_some() => {}
             result => return result.ok(),
         }
-        if !std::mem::replace(&mut said, true) {
-            eprintln!("waiting for another download into {}", tools.display());
-        }
-        thread::sleep(Duration::from_millis(100));
+        thread::sleep(Duration::from_millis(20));
     }
 }
 
 /// Takes the lock, or fails with `WouldBlock` if another has it.
 #[cfg(unix)]
-pub fn try_for(tools: &Path) -> io::Result<File> {
+pub fn try_for(folder: &Path) -> io::Result<File> {
     use std::os::fd::AsRawFd;
-    let folder = File::open(tools)?;
+    let folder = File::open(folder)?;
     // SAFETY: the descriptor is open.
     match unsafe { libc::flock(folder.as_raw_fd(), libc::LOCK_EX | libc::LOCK_NB) } {
         0 => Ok(folder),
@@ -36,14 +38,14 @@ pub fn try_for(tools: &Path) -> io::Result<File> {
 
 /// Takes the lock, or fails with `WouldBlock` if another has it.
 #[cfg(windows)]
-pub fn try_for(tools: &Path) -> io::Result<File> {
+pub fn try_for(folder: &Path) -> io::Result<File> {
     use std::os::windows::fs::OpenOptionsExt;
     const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
     const ERROR_SHARING_VIOLATION: i32 = 32;
     let mut options = File::options();
     options.write(true).create(true).share_mode(0);
     options.custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
-    (options.open(tools.join(".fetch-lock"))).map_err(|error| match error.raw_os_error() {
+    (options.open(folder.join(".folder-lock"))).map_err(|error| match error.raw_os_error() {
         Some(ERROR_SHARING_VIOLATION) => ErrorKind::WouldBlock.into(),
         _ => error,
     })

@@ -1,35 +1,12 @@
-//! `cargo xtask exercise`, as a reader uses it, with their folder in a temporary place.
-//! The tests that check an answer need NVRTC: `cargo xtask test-all exercises` runs them.
-#![cfg(unix)]
+//! One reader, and one command at a time.
 
-#[allow(dead_code)]
-mod common;
-
-use common::{fails, passes, repository, Sandbox};
+use crate::common::{fails, passes, repository, Sandbox};
+use crate::{exercise, row, source, RECORD};
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
-
-const RECORD: &str = "progress.json";
-
-fn exercise(work: &Sandbox, args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    command.arg("exercise").args(args);
-    command.env("BOOK_WORK", work.path(""));
-    command
-}
-
-fn source(file: &str) -> String {
-    fs::read_to_string(repository().join("book/exercises").join(file)).unwrap()
-}
-
-fn row(work: &Sandbox, name: &str) -> String {
-    let list = passes(&mut exercise(work, &[]));
-    let is_it = |row: &&str| row.contains(&format!(" {name}  "));
-    list.lines().find(is_it).unwrap().to_owned()
-}
 
 #[test]
 fn every_chapter_has_one_to_write_and_one_to_mend() {
@@ -47,7 +24,7 @@ fn every_chapter_has_one_to_write_and_one_to_mend() {
 #[test]
 fn a_record_of_format_1_opens_whole() {
     let work = Sandbox::with(&[]);
-    work.write(RECORD, include_str!("progress-1.json"));
+    work.write(RECORD, include_str!("../progress-1.json"));
     work.write("reverse.cu", "an answer\r\n");
     work.write("pairs.cu", "another");
     assert!(row(&work, "reverse").ends_with("passed (1 of 2 hints seen)"));

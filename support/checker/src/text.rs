@@ -1,0 +1,79 @@
+//! Reading a file the same way, however an editor saved it.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{ensure, Context, Result};
+use book_repo::files::shown;
+
+/// Hundreds of times the longest solution.
+const MOST_BYTES: u64 = 1 << 20;
+
+/// A file's text, with no byte-order mark, and with `\n` to end each line.
+pub fn read(path: &Path) -> Result<String> {
+    read_unnamed(path).with_context(|| format!("cannot read {}", shown(path)))
+}
+
+/// The same, with an error that does not name the file.
+pub fn read_unnamed(path: &Path) -> Result<String> {
+    // Opening a pipe would wait for ever.
+    ensure!(fs::metadata(path)?.is_file(), "it is not a file");
+    let mut bytes = Vec::new();
+    (File::open(path)?.take(MOST_BYTES + 1)).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MOST_BYTES,
+        "it is too large: the limit is 1 MiB"
+    );
+    decode(&bytes)
+}
+
+/// Bytes that are not UTF-8 are replaced, which does no harm in a comment.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+        String::from_utf16_lossy(&Vec::from_iter(units))
+    };
+    // With no byte-order mark, UTF-16 shows in the zero half of the first character.
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    ensure!(
+        !text.contains('\0') && !text.starts_with("{\\rtf"),
+        "it is not plain text: save it as UTF-8"
+    );
+    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+    Ok(text.trim_start_matches('\u{feff}').replace(line_end, "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "// größte 书\nint a;\n";
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        for mark in ["", "\u{feff}"] {
+            for line_end in ["\n", "\r\n", "\r"] {
+                let text = mark.to_owned() + &CLEAN.replace('\n', line_end);
+                let [little, big] = [u16::to_le_bytes, u16::to_be_bytes]
+                    .map(|order| Vec::from_iter(text.encode_utf16().flat_map(order)));
+                for bytes in [text.as_bytes(), &little, &big] {
+                    assert_eq!(decode(bytes).unwrap(), CLEAN, "{bytes:?}");
+                }
+            }
+        }
+        assert_eq!(decode(b"// \xe9\na").unwrap(), "// \u{fffd}\na");
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused() {
+        let utf32 = b"\xff\xfe\0\0a\0\0\0";
+        for bytes in [&b"PK\x03\x04\x14\0"[..], b"{\\rtf1 int a;}", utf32] {
+            assert!(decode(bytes).is_err(), "{bytes:?}");
+        }
+    }
+}
