@@ -10,9 +10,6 @@ use anyhow::Result;
 use crate::verdict::too_costly;
 use crate::workload::{Moved, Thread, Workload};
 
-/// In a tree, thread 0 takes part in every step, and it may then add up a value from each warp.
-const SPARE_FOR_A_TREE: u64 = 64;
-
 /// How far a launch may be from an even division of its job. A check can change `lab.sharing`.
 #[derive(Clone, Copy, Debug)]
 pub struct Sharing {
@@ -21,6 +18,11 @@ pub struct Sharing {
     pub busiest: f64,
     /// The same, for global and shared memory together.
     pub busiest_with_shared: f64,
+    /// The values that are left out of that count. In a tree, thread 0 takes part in every step,
+    /// and it may then add up a value from each warp.
+    pub spare: u64,
+    /// The values that are loaded or stored in shared memory, for each one in global memory.
+    pub shared: f64,
     /// The stores that only repeat another thread's, for each result.
     pub repeats: f64,
     /// The threads that load each input, on average. A stencil or a matrix product needs more.
@@ -34,6 +36,8 @@ impl Default for Sharing {
         Self {
             busiest: 5.0,
             busiest_with_shared: 5.0,
+            spare: 64,
+            shared: 200.0,
             repeats: 0.25,
             readers: 4.0,
             instructions: 300.0,
@@ -44,24 +48,28 @@ impl Default for Sharing {
 impl Sharing {
     /// Widens each bound, if need be, to twice what a kernel that is known to be right has needed.
     pub fn allow(&mut self, right: &Workload) {
-        let needed = Self::of(right);
+        let needed = self.needed_by(right);
         let widen = |bound: &mut f64, needed: f64| *bound = bound.max(2.0 * needed);
         widen(&mut self.busiest, needed.busiest);
         widen(&mut self.busiest_with_shared, needed.busiest_with_shared);
+        widen(&mut self.shared, needed.shared);
         widen(&mut self.repeats, needed.repeats);
         widen(&mut self.readers, needed.readers);
         widen(&mut self.instructions, needed.instructions);
     }
 
     /// The tightest bounds that `work` keeps to.
-    fn of(work: &Workload) -> Self {
+    fn needed_by(&self, work: &Workload) -> Self {
+        let total = |count: fn(Moved) -> u64| work.by_thread().map(|(_, all)| count(all)).sum();
         let per = |count: u64, other: u64| count as f64 / other.max(1) as f64;
         // A thread with no result of its own may store another's, as when all store a block's sum.
         let repeats = (work.repeats_in_a_block + work.repeats_between_blocks)
             .saturating_sub(work.threads.saturating_sub(work.results));
         Self {
             busiest: Busiest::of(work, global).shares(0),
-            busiest_with_shared: Busiest::of(work, global_and_shared).shares(SPARE_FOR_A_TREE),
+            busiest_with_shared: Busiest::of(work, global_and_shared).shares(self.spare),
+            spare: self.spare,
+            shared: per(total(|moved| moved.shared), total(global)),
             repeats: per(repeats, work.results),
             readers: per(work.reads, work.inputs),
             instructions: per(work.instructions, work.accesses + work.threads),
@@ -70,7 +78,7 @@ impl Sharing {
 
     /// Fails a launch that is outside a bound, and says why.
     pub fn judge(&self, work: &Workload) -> Result<()> {
-        let found = Self::of(work);
+        let found = self.needed_by(work);
         if found.busiest > self.busiest {
             return Busiest::of(work, global).fail("global memory", work);
         }
@@ -98,6 +106,14 @@ impl Sharing {
                  value of the input, and the limit is {:.0}. Give each thread its own part of \
                  the input.",
                 found.readers, self.readers
+            ));
+        }
+        if found.shared > self.shared {
+            return too_costly(format!(
+                "the threads repeat each other's work.\nThey used shared memory {:.0} times as much \
+                 as global memory, and the limit is {:.0} times. Does every thread loop over the \
+                 whole block's values?",
+                found.shared, self.shared
             ));
         }
         if found.instructions > self.instructions {

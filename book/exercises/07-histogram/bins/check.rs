@@ -8,6 +8,8 @@ use crate::{
 };
 
 pub fn check(lab: &mut Lab) -> Result<()> {
+    // Each thread may have a set of bins, and one thread may add up a bin from each set.
+    lab.sharing.spare = 1024;
     // These two come first so that the mistakes are found one at a time.
     let first = [(64, Shape::line(1, 64)), (64, Shape::line(2, 32))];
     for (n, shape) in first.into_iter().chain(Shape::any_grid()) {

@@ -4,7 +4,7 @@ use crate::{compare::same_value, launch::Shape, Lab};
 
 pub fn check(lab: &mut Lab) -> Result<()> {
     // One thread may add up the totals of its block.
-    lab.sharing.busiest_with_shared = f64::INFINITY;
+    lab.sharing.spare = 1024;
     for (n, shape) in Shape::any_grid() {
         tally(lab, n, shape)?;
     }
