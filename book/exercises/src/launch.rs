@@ -55,7 +55,7 @@ impl Shape {
     /// Lengths, each with a grid that is too small for it, too large, or just right.
     pub fn any_grid() -> Vec<(usize, Self)> {
         let mut cases = vec![(8, Self::line(2, 4)), (10, Self::line(3, 4))];
-        cases.push((8200, Self::line(8, 8).full()));
+        cases.push((2100, Self::line(8, 8).full()));
         for threads in BLOCKS {
             let around = [threads - 1, threads, threads + 1].map(|n| n as usize);
             for n in around.into_iter().chain([4099, 1, 0]) {
@@ -74,7 +74,10 @@ impl Shape {
                 cases.push((width, height, Self::cover(width, height, block)));
             }
         }
-        cases.insert(4, (32, 16, Self::cover(32, 16, (4, 2)).full()));
+        // These go before the first large picture.
+        let few_threads =
+            [(12, 6), (32, 16)].map(|(w, h)| (w, h, Self::cover(w, h, (4, 2)).full()));
+        cases.splice(3..3, few_threads);
         cases.push((48, 48, Self::cover(48, 48, (16, 16)).full()));
         cases
     }

@@ -7,9 +7,11 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         for size in [(3, 5), (1, 1), (1, 301), (301, 1), (37, 41), (0, 5), (5, 0)] {
             scale(lab, size, Shape::line(blocks, threads))?;
         }
+        // The full cases have work for every thread, whether it takes rows, columns or elements.
+        if threads == 4 {
+            scale(lab, (64, 64), Shape::line(8, 8).full())?;
+        }
     }
-    // These have work for every thread, whether it takes rows, columns or elements.
-    scale(lab, (64, 64), Shape::line(8, 8).full())?;
     scale(lab, (64, 256), Shape::line(1, 256).full())?;
     // The limits are for this last case.
     scale(lab, (64, 256), Shape::line(2, 128))

@@ -12,6 +12,9 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         for size in [(3, 2), (32, 32), (33, 47), (70, 1), (1, 70)] {
             transpose(lab, size, tiles(size, tall))?;
         }
+        if tall == 8 {
+            transpose(lab, (64, 64), tiles((64, 64), 1).full())?;
+        }
     }
     transpose(lab, (96, 96), tiles((96, 96), 8).full())?;
     // The limits are for this last case.

@@ -19,7 +19,7 @@ const NOT_CONSTANT: &str = "the beacons that the threads search are not in const
 pub fn check(lab: &mut Lab) -> Result<()> {
     for (i, (n, shape)) in Shape::any_grid().into_iter().enumerate() {
         let n = if shape.is_full { n } else { n.min(1100) };
-        search(lab, (n, [3, 1, 17][i % 3]), CROWDED, shape)?;
+        search(lab, (n, [3, 17, 1][i % 3]), CROWDED, shape)?;
     }
     search(lab, (20, 5), FAR_APART, Shape::line(1, 32))?;
     // The limits are for this last case.

@@ -25,6 +25,7 @@ use std::thread::ThreadId;
 ///
 /// let recorded = recording.take();
 /// assert_eq!(recorded.launches[0].kernel, "idle");
+/// assert_eq!((recorded.work[0].device, recorded.work[0].stream), (0, 0));
 /// assert!(recorded.findings.is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
