@@ -131,6 +131,12 @@ impl Evidence {
         }
     }
 
+    /// Whether any kernel was free to run at the same time as another launch or a copy.
+    pub fn anything_overlaps(&self) -> bool {
+        let overlaps = |launch| self.0.work.iter().any(|work| work.may_overlap(launch));
+        self.launches().any(|(launch, _)| overlaps(launch))
+    }
+
     /// Fails if the host waited for work that `matters`, and only then queued another launch.
     pub fn queued_before_waiting(&self, matters: fn(&RecordedWork) -> bool) -> Result<()> {
         // With a thread for each device, one thread's wait holds up no other's work.

@@ -107,7 +107,7 @@ impl Lab {
         let tiny = f32::from_bits(1);
         let edges = [f32::MAX, f32::MIN, tiny, -tiny, 0.0, -0.0];
         let float = |bits: u32| match f32::from_bits(bits) {
-            float if float.is_finite() && bits % 16 > 0 => float,
+            float if float.is_finite() && !bits.is_multiple_of(16) => float,
             _ => edges[(bits / 16) as usize % edges.len()],
         };
         let bits = self.words(len, 0..=u32::MAX);

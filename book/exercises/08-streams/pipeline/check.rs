@@ -61,6 +61,12 @@ pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
         evidence.kernel_did_the_work(input, &tripled)?;
         evidence.queued_before_waiting(|_| true)?;
         tracks_share(&evidence, n.div_ceil(len).div_ceil(streams) * len)?;
+        if n > len && !evidence.anything_overlaps() {
+            return too_costly(
+                "the tracks wait for each other, so no kernel can overlap with a copy. Each track \
+                 has its own buffer, and needs no event.",
+            );
+        }
     }
     Ok(())
 }

@@ -95,6 +95,8 @@ impl Driver {
             stream: ticket.stream.ordinal,
             number: ticket.epoch.number,
             ran_before: self.queue.pending_numbers().end,
+            epoch: ticket.epoch,
+            follows: ticket.follows.clone(),
             waiter: std::thread::current().id(),
             copy: ends.map(|[from, to]| (region(from), region(to), to.width * to.height)),
         });

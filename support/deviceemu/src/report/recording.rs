@@ -1,5 +1,6 @@
 //! What the emulator found and counted, as types, for the program that it runs in.
 
+use crate::streams::{Clock, Epoch};
 use deviceemu_core::finding::{Finding, Region};
 use deviceemu_core::profile::{Event, Profile};
 use deviceemu_core::Shape;
@@ -59,6 +60,17 @@ pub struct RecordedWork {
     pub waiter: ThreadId,
     /// For a copy: its source, its destination, and the bytes that it moved. A launch has none.
     pub copy: Option<(Region, Region, usize)>,
+    pub(crate) epoch: Epoch,
+    pub(crate) follows: Clock,
+}
+
+impl RecordedWork {
+    /// Whether a GPU is free to run the two at once: no stream, event or wait puts either first.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        self.number != other.number
+            && !self.follows.covers(other.epoch)
+            && !other.follows.covers(self.epoch)
+    }
 }
 
 /// One launch that has run.
