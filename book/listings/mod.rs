@@ -228,7 +228,7 @@ impl Page<'_> {
     /// `cargo xtask exercise --verify` compiles an exercise's kernels, and keeps no PTX.
     fn is_compiled(&self, kernels: &Path) -> bool {
         kernels.with_extension("ptx").exists()
-            || kernels.starts_with(self.root.join("book/exercises"))
+            || kernels.with_file_name("exercise.toml").exists()
             || self.is_run(kernels)
     }
 

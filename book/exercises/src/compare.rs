@@ -75,24 +75,38 @@ fn compare<T: Poison>(
         return fail("wrong", message);
     }
     let agree = |a: T, b: T| a == b || a.is_poison() && b.is_poison();
-    let mut wrong = (0..all).filter(|&i| !agree(found[i], expected[i]));
-    let Some(i) = wrong.next() else {
+    let wrong = (0..all).filter(|&i| !agree(found[i], expected[i]));
+    wrong_values(wrong, all, |i| {
+        format!("{name}[{i}]{} {}", place(i), differs(found[i], expected[i]))
+    })
+}
+
+/// Fails if any of `all` values is `wrong`, with what `describe` says of the first.
+pub fn wrong_values(
+    mut wrong: impl Iterator<Item = usize>,
+    all: usize,
+    describe: impl Fn(usize) -> String,
+) -> Result<()> {
+    let Some(first) = wrong.next().map(describe) else {
         return Ok(());
     };
-    let first = format!("{name}[{i}]{} {}", place(i), differs(found[i], expected[i]));
     let count = 1 + wrong.count();
     fail("wrong", format!("{first}\nWrong values: {count} of {all}."))
 }
 
 fn differs<T: Poison>(found: T, expected: T) -> String {
-    if expected.is_poison() {
-        format!("is {found:?}, and should have been left alone.")
-    } else if found.is_poison() {
-        format!(
-            "is {found:?}, and should be {expected:?}. That is the checker's poison: nothing \
+    let shown = |value: T| (format!("{value:?}"), value.is_poison());
+    difference(shown(found), shown(expected))
+}
+
+/// Each value comes as its text, and whether it is the poison.
+pub fn difference(found: (String, bool), expected: (String, bool)) -> String {
+    match (found, expected) {
+        ((found, _), (_, true)) => format!("is {found}, and should have been left alone."),
+        ((found, true), (expected, _)) => format!(
+            "is {found}, and should be {expected}. That is the checker's poison: nothing \
              wrote this value, or it came from one that nothing wrote."
-        )
-    } else {
-        format!("is {found:?}, and should be {expected:?}.")
+        ),
+        ((found, _), (expected, _)) => format!("is {found}, and should be {expected}."),
     }
 }

@@ -84,7 +84,7 @@ impl Count<'_> {
 }
 
 #[derive(Clone)]
-pub struct Launch(Profile);
+pub struct Launch(pub Profile);
 
 impl Launch {
     /// The count on each source line that has any.

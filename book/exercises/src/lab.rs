@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
+use std::fs;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use book_lab::{random, Choice, Device, Module};
 use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr};
 use cudarc::driver::{PinnedHostSlice, ValidAsZeroBits};
@@ -36,8 +36,7 @@ pub struct Lab {
 
 impl Lab {
     pub(crate) fn open() -> Result<Self> {
-        let seed = env::args().nth(2).and_then(|seed| seed.parse().ok());
-        let seed = seed.context("start the checker with `cargo xtask exercise`")?;
+        let seed = crate::seed()?;
         let ctx = Device::open(Choice::Emu)?.ctx;
         let ptx = fs::read_to_string("kernels.ptx")?;
         Ok(Self {
@@ -69,13 +68,6 @@ impl Lab {
     /// Holds this case's launches to the rule of sharing.
     pub(crate) fn judge_sharing(&self) -> Result<()> {
         (self.workloads.take().iter()).try_for_each(|work| self.sharing.judge(work))
-    }
-
-    /// This case's launches so far were a reference kernel's. An answer may do as they did.
-    pub fn allow_what_the_reference_did(&mut self) {
-        for work in self.workloads.take() {
-            self.sharing.allow(&work);
-        }
     }
 
     pub fn kernel(&self, name: &str) -> Result<CudaFunction> {

@@ -3,12 +3,13 @@
 //! exercise's description as `limits.json`.
 //!
 //! An answer that is only a kernel is tried by this package's binary. One in Rust is linked with
-//! this library, into a program of its own.
+//! this library, into a program of its own. A teacher's exercise has no Rust: it is [`described`].
 
 mod channel;
 pub mod checks;
 mod compare;
 mod counts;
+pub mod described;
 mod evidence;
 mod lab;
 mod launch;
@@ -20,19 +21,27 @@ pub mod workload;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+use anyhow::{Context, Result};
+
 pub use lab::Lab;
 use verdict::{tell, Fault};
 
-/// Runs a check, holds its last case to the rule of sharing and to the limits, and tells the checker the verdict.
-pub fn main(check: impl FnOnce(&mut Lab) -> anyhow::Result<()>) -> ExitCode {
-    channel::open();
-    panic::set_hook(Box::new(|panic| book_lab::note(panic)));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+/// Runs a check, holds its last case to the rule of sharing and to the limits, and tells the checker
+/// the verdict.
+pub fn main(check: impl FnOnce(&mut Lab) -> Result<()>) -> ExitCode {
+    conclude(|| {
         let mut lab = Lab::open()?;
         check(&mut lab)?;
         lab.judge_sharing()?;
-        limits::hold()
-    }));
+        limits::hold(&counts::launches())
+    })
+}
+
+/// Tells the checker what came of `check`.
+pub fn conclude(check: impl FnOnce() -> Result<()>) -> ExitCode {
+    channel::open();
+    panic::set_hook(Box::new(|panic| book_lab::note(panic)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(check));
     let fault = match outcome {
         Ok(Ok(())) => {
             tell("passed".into());
@@ -49,4 +58,9 @@ pub fn main(check: impl FnOnce(&mut Lab) -> anyhow::Result<()>) -> ExitCode {
     };
     tell(serde_json::json!({"failed": {"kind": fault.kind, "message": fault.message}}));
     ExitCode::FAILURE
+}
+
+fn seed() -> Result<u64> {
+    let seed = std::env::args().nth(2).and_then(|seed| seed.parse().ok());
+    seed.context("start the checker with `cargo xtask exercise`")
 }

@@ -5,14 +5,14 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde_json::{json, Value};
 
-use crate::counts::{launches, Count, Launch};
+use crate::counts::{Count, Launch};
 use crate::verdict::{tell, too_costly};
 
-/// Holds the last case to each limit in `limits.json`, and stops at the first that it is over.
-pub fn hold() -> Result<()> {
+/// Holds the last case's launches to each limit in `limits.json`, and stops at the first that it is over.
+pub fn hold(launches: &[Launch]) -> Result<()> {
     let text = fs::read_to_string("limits.json").context("cannot read limits.json")?;
     for limit in serde_json::from_str::<Vec<Value>>(&text)? {
-        (Limit::read(&limit).context("limits.json is damaged")?).hold()?;
+        (Limit::read(&limit).context("limits.json is damaged")?).hold(launches)?;
     }
     Ok(())
 }
@@ -48,12 +48,12 @@ impl<'a> Limit<'a> {
     }
 
     /// Tells the reader the count of the launch that is nearest its limit, or furthest over it.
-    fn hold(&self) -> Result<()> {
-        let excess = |launch: &Launch| {
+    fn hold(&self, launches: &[Launch]) -> Result<()> {
+        let excess = |launch: &&Launch| {
             i128::from(launch.total(&self.count)) - i128::from(self.allowed(launch))
         };
-        let worst = (launches().into_iter().max_by_key(excess)).context("no kernel ran")?;
-        let (total, limit) = (worst.total(&self.count), self.allowed(&worst));
+        let worst = (launches.iter().max_by_key(excess)).context("no kernel ran")?;
+        let (total, limit) = (worst.total(&self.count), self.allowed(worst));
         let mut text = format!("{}: {total}, and the limit is {limit}.", self.words);
         if total <= limit {
             tell(json!({ "count": text }));

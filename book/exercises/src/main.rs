@@ -1,9 +1,10 @@
 //! Checks the exercises in which the reader edits only a kernel.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use book_exercises::Lab;
+use book_exercises::{described, Lab};
 
 type Check = fn(&mut Lab) -> Result<()>;
 
@@ -12,6 +13,9 @@ const CHECKS: &[(&str, Check)] = include!(concat!(env!("OUT_DIR"), "/kernel_chec
 
 fn main() -> ExitCode {
     let wanted = std::env::args().nth(1).unwrap_or_default();
+    if Path::new(described::PLAN).exists() {
+        return book_exercises::conclude(|| described::check(&wanted));
+    }
     book_exercises::main(|lab| {
         let (_, check) = (CHECKS.iter().find(|(name, _)| *name == wanted))
             .context("this exercise's chapter is not in SUMMARY.md yet: run `cargo xtask book`")?;

@@ -150,13 +150,15 @@ impl Run {
             .collect()
     }
 
-    /// Copies the repository's files that the command names into the folder where it will run.
+    /// Copies the repository's files and folders that the command names to where it will run.
     pub(crate) fn copy_inputs(&self, repo: &Repo, scratch: &Path) -> Result<()> {
         fs::create_dir_all(scratch)?;
         for word in self.words() {
             let inside = (Path::new(word).components()).all(|c| matches!(c, Component::Normal(_)));
             let is_output = self.files.iter().any(|file| file == word);
-            if inside && !is_output && repo.path(word).is_file() {
+            // A folder's name has a slash, since plain words such as `xtask` are folders too.
+            let is_folder = word.contains('/') && repo.path(word).is_dir();
+            if inside && !is_output && (is_folder || repo.path(word).is_file()) {
                 files::copy(&repo.path(word), &scratch.join(word))?;
             }
         }

@@ -1,13 +1,13 @@
 //! The book's exercises: each folder `book/exercises/NN-chapter/NAME` is one.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{bail, Result};
+use anyhow::{bail, ensure, Result};
 use book_repo::{files, Repo};
 
-use crate::exercise::Exercise;
-use crate::pages;
+use crate::exercise::{Exercise, DESCRIPTION};
+use crate::{own, pages};
 
 /// Every exercise, in the order of the book: by chapter, then by kind, and then by name.
 pub fn all(repo: &Repo) -> Result<Vec<Exercise>> {
@@ -46,6 +46,50 @@ fn no_name_is_used_twice(exercises: &[Exercise]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The exercises that `words` name, each once. A word is the name of one of the book's, or the path
+/// of a teacher's own.
+pub fn choose(repo: &Repo, words: &[String]) -> Result<Vec<Exercise>> {
+    let mut chosen: Vec<Exercise> = Vec::new();
+    for word in words {
+        let exercise = one(all(repo)?, word)?;
+        match chosen.iter().find(|earlier| earlier.name == exercise.name) {
+            Some(earlier) => ensure!(
+                is_same(&earlier.folder, &exercise.folder),
+                "two exercises are named `{}`, and their answers would be one file",
+                exercise.name
+            ),
+            None => chosen.push(exercise),
+        }
+    }
+    Ok(chosen)
+}
+
+fn one(mut book: Vec<Exercise>, word: &str) -> Result<Exercise> {
+    let folder = Path::new(word.strip_suffix(DESCRIPTION).unwrap_or(word)).join(".");
+    let position = (book.iter().position(|each| each.name == word))
+        .or_else(|| book.iter().position(|each| is_same(&each.folder, &folder)));
+    if let Some(position) = position {
+        return Ok(book.swap_remove(position));
+    }
+    if !folder.join(DESCRIPTION).exists() {
+        if !word.contains(path::is_separator) {
+            find(&book, word)?;
+        }
+        bail!("there is no exercise in {word}: that must be a folder with an {DESCRIPTION}");
+    }
+    let exercise = own::load(folder.components().as_path())?;
+    ensure!(
+        book.iter().all(|each| each.name != exercise.name),
+        "the book has an exercise named `{}`, and their answers would be one file: rename {word}",
+        exercise.name
+    );
+    Ok(exercise)
+}
+
+fn is_same(folder: &Path, other: &Path) -> bool {
+    (folder.canonicalize()).is_ok_and(|folder| other.canonicalize().is_ok_and(|it| it == folder))
 }
 
 /// The exercise of this name. If there is none, the error offers the nearest names.

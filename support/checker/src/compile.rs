@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{bail, Context, Result};
 use book_compiler::{fetch, guard::Scratch};
+use book_plan::Plan;
 use book_repo::{files, process, Artifact, Repo};
 
 use crate::outcome::Failure;
@@ -73,6 +74,27 @@ impl<'a> Compilers<'a> {
             None => Ok(()),
             Some(errors) => bail!(Failure::new("compile", errors)),
         }
+    }
+
+    /// The same, for a file that must have the kernel that `plan` describes. PTX does not say what a
+    /// pointer points to, so the compiler is asked.
+    pub fn planned_kernel(&mut self, name: &str, text: &str, ptx: &str, plan: &Plan) -> Result<()> {
+        let Plan {
+            kernel, parameters, ..
+        } = plan;
+        let asserted = format!(
+            "{text}\n\n\
+             template <class A, class B> struct checker_same {{ enum {{ value = 0 }}; }};\n\
+             template <class A> struct checker_same<A, A> {{ enum {{ value = 1 }}; }};\n\
+             static_assert(checker_same<decltype({kernel}), void({parameters})>::value, \"\");\n"
+        );
+        if self.kernels(name, &asserted, ptx).is_ok() {
+            return Ok(());
+        }
+        self.kernels(name, text, ptx)?;
+        let wanted = format!("extern \"C\" __global__ void {kernel}({parameters})");
+        let message = format!("The description of the exercise asks for `{wanted}`.");
+        bail!(Failure::new("signature", message))
     }
 
     /// Links an answer with the library of cases, as cargo built it, and gives the program.

@@ -46,20 +46,23 @@ struct Version {
 impl Description {
     /// Reads the text of an `exercise.toml`. An error says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::check_format(text)?;
+        toml::from_str::<Self>(text)?.checked()
+    }
+
+    pub(crate) fn check_format(text: &str) -> Result<()> {
         let Version { format } = toml::from_str(text)?;
         ensure!(
             format == FORMAT,
             "it has format {format}, and this copy of the book reads format {FORMAT}"
         );
-        let mut description: Self = toml::from_str(text)?;
-        for hint in &mut description.hints {
-            *hint = hint.trim().to_owned();
-        }
-        description.check()?;
-        Ok(description)
+        Ok(())
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn checked(mut self) -> Result<Self> {
+        for hint in &mut self.hints {
+            *hint = hint.trim().to_owned();
+        }
         ensure!(
             !self.title.trim().is_empty() && !self.title.contains(['\n', '\r']),
             "the title must be one line of text"
@@ -76,7 +79,7 @@ impl Description {
             self.kind != Kind::Tune || !self.limits.is_empty(),
             "an exercise of the kind `tune` needs a limit"
         );
-        Ok(())
+        Ok(self)
     }
 }
 

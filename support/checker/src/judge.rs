@@ -8,17 +8,19 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use book_repo::{files, Repo};
+use anyhow::{bail, Context, Result};
+use book_repo::files::{self, shown};
+use book_repo::Repo;
 
 use crate::compile::{Compilers, Tools};
 use crate::exercise::{Answer, Exercise, GIVEN};
 use crate::outcome::{explain, first_finding, Failure, Outcome};
 use crate::supervise::{self, Log};
-use crate::{limit, text};
+use crate::{limit, own, text};
 
 /// Enough for a right answer that is wasteful, and little enough to stop a loop at once.
 const BUDGET: &str = "64M";
+const KERNELS: &str = "kernels.ptx";
 
 /// A new seed, which is short enough to type.
 pub fn fresh_seed() -> u64 {
@@ -26,12 +28,14 @@ pub fn fresh_seed() -> u64 {
 }
 
 /// What it takes to check any number of answers.
-pub struct Judge<'a>(Tools<'a>);
+pub struct Judge<'a> {
+    pub tools: Tools<'a>,
+}
 
 impl<'a> Judge<'a> {
     /// Fetches NVRTC and builds the cases, if need be.
     pub fn new(repo: &'a Repo) -> Result<Self> {
-        Tools::new(repo).map(Self)
+        Tools::new(repo).map(|tools| Self { tools })
     }
 
     /// An error is the project's or the machine's. Whatever is wrong with the answer is an outcome.
@@ -42,7 +46,7 @@ impl<'a> Judge<'a> {
         let limits = limit::to_json(&exercise.description.limits);
         files::write(&folder.join("limits.json"), limits)?;
 
-        let mut compilers = Compilers::new(&self.0, &scratch);
+        let mut compilers = Compilers::new(&self.tools, &scratch);
         let (failure, log) = match program(&mut compilers, exercise, answer) {
             Ok(program) => {
                 let command = cases(&program, exercise, folder, seed);
@@ -52,6 +56,16 @@ impl<'a> Judge<'a> {
             }
             Err(error) => (Some(error.downcast::<Failure>()?), Log::default()),
         };
+        if let Some(failure) = failure
+            .as_ref()
+            .filter(|failure| failure.kind == "reference")
+        {
+            let (folder, case) = (shown(&exercise.folder), log.case.unwrap_or_default());
+            bail!(
+                "{folder}: the reference kernel fails in case {}: {case}\n\n{failure}",
+                log.cases
+            );
+        }
         Ok(Outcome {
             failure,
             warnings: compilers.warnings,
@@ -66,7 +80,13 @@ fn program(compilers: &mut Compilers, exercise: &Exercise, answer: &Answer) -> R
         Some(text) => (format!("{}.cu", exercise.name), text.clone()),
         None => (GIVEN.to_owned(), text::read(&exercise.source(GIVEN))?),
     };
-    compilers.kernels(&name, &kernels, "kernels.ptx")?;
+    if let Some(plan) = &exercise.plan {
+        compilers.planned_kernel(&name, &kernels, KERNELS, plan)?;
+        // Only now, so that the answer cannot include the reference.
+        own::prepare(compilers, exercise, plan)?;
+    } else {
+        compilers.kernels(&name, &kernels, KERNELS)?;
+    }
     match answer.get("rs") {
         Some(text) => compilers.rust(&exercise.name, text),
         None => compilers.tools.kernel_cases(),

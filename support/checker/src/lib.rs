@@ -1,6 +1,7 @@
 //! Lists, judges and marks the book's exercises, and keeps a reader's progress.
 //!
 //! An [`Exercise`] is a folder with a [`Description`], and the [`catalogue`] finds the book's.
+//! A teacher's [`own`] describes its cases too, where the book's have them in Rust.
 //! Checking an answer takes four steps:
 //!
 //! 1. It is read from the reader's folder, the [`Work`].
@@ -28,6 +29,7 @@ mod limit;
 mod list;
 pub mod mark;
 mod outcome;
+pub mod own;
 pub mod pages;
 mod parallel;
 mod progress;

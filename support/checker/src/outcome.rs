@@ -25,6 +25,8 @@ pub struct Failure {
     pub message: String,
     /// The lines of the kernel's file that a finding names.
     pub lines: Vec<usize>,
+    /// What a finding says, in a line.
+    pub title: Option<String>,
 }
 
 /// A line of `DEVICEEMU_REPORT`.
@@ -34,6 +36,7 @@ struct Finding {
     kind: String,
     #[serde(default)]
     severity: String,
+    message: Option<String>,
     line: Option<usize>,
     other: Option<Box<Finding>>,
 }
@@ -44,6 +47,7 @@ impl Failure {
             kind: kind.to_owned(),
             message: message.into(),
             lines: Vec::new(),
+            title: None,
         }
     }
 }
@@ -74,6 +78,7 @@ pub fn first_finding(findings: &Path, answer: &Answer) -> Option<Failure> {
     let other = finding.other.and_then(|other| other.line);
     Some(Failure {
         lines: finding.line.into_iter().chain(other).collect(),
+        title: finding.message,
         ..Failure::new(&finding.kind, message)
     })
 }

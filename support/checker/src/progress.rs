@@ -14,7 +14,7 @@ use crate::exercise::Answer;
 use crate::text;
 use crate::work::{Turn, Work};
 
-const FILE: &str = "progress.json";
+pub const FILE: &str = "progress.json";
 const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]

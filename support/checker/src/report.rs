@@ -8,6 +8,7 @@ use crate::outcome::Outcome;
 use crate::work::Work;
 
 const WIDTH: usize = 88;
+const LONGEST_REASON: usize = 200;
 
 /// All that the reader is told of one check.
 pub fn describe(
@@ -17,6 +18,26 @@ pub fn describe(
     work: &Work,
     seed: u64,
 ) -> String {
+    let mut text = with_real_paths(repo, &story(outcome, exercise), exercise, work);
+    if let Some(failure) = &outcome.failure {
+        let (kind, files) = (&failure.kind, work.describe(exercise));
+        text += &format!("\n\n{} failed ({kind}). Edit {files}", exercise.name);
+        if kind == "signature" {
+            let page = repo.display(&exercise.page);
+            text += &format!("\n  the starter:      {page} shows it");
+        } else if outcome.log.case.is_some() {
+            let command = exercise.command();
+            text += &format!("\n  the same inputs:  {command} --seed {seed}");
+            if !exercise.description.hints.is_empty() {
+                text += &format!("\n  a hint:           {command} --hint");
+            }
+        }
+    }
+    text
+}
+
+/// What happened, with no advice, and with no folder in the files' names.
+pub fn story(outcome: &Outcome, exercise: &Exercise) -> String {
     let (name, log) = (&exercise.name, &outcome.log);
     let counts = log.counts.join("\n");
     let mut parts = vec![outcome.warnings.clone()];
@@ -39,20 +60,28 @@ pub fn describe(
     }
     parts.retain(|part| !part.trim().is_empty());
     let parts: Vec<&str> = parts.iter().map(|part| part.trim_matches('\n')).collect();
-    let mut text = with_real_paths(repo, &parts.join("\n\n"), exercise, work);
+    parts.join("\n\n")
+}
 
-    if let Some(failure) = &outcome.failure {
-        let (kind, files) = (&failure.kind, work.describe(exercise));
-        text += &format!("\n\n{name} failed ({kind}). Edit {files}");
-        if kind == "signature" {
-            let page = repo.display(&exercise.page);
-            text += &format!("\n  the starter:      {page} shows it");
-        } else if log.case.is_some() {
-            text += &format!("\n  the same inputs:  cargo xtask exercise {name} --seed {seed}");
-            text += &format!("\n  a hint:           cargo xtask exercise {name} --hint");
-        }
+/// The heart of a failure, for a teacher's table.
+pub fn in_a_line(outcome: &Outcome) -> Option<String> {
+    let failure = outcome.failure.as_ref()?;
+    let mut lines = failure.message.lines();
+    let line = match (&failure.title, &*failure.kind) {
+        (Some(title), _) => Some(title.as_str()),
+        (_, "signature") => lines.next_back(),
+        (_, "compile") => (lines.clone().find(|line| line.contains("error"))).or(lines.next()),
+        _ => lines.next().and_then(|line| line.split(". ").next()),
+    };
+    let words = line?.trim_end_matches('.').split_whitespace();
+    let mut text: String = (Vec::from_iter(words).join(" ").chars().take(LONGEST_REASON)).collect();
+    if let Some(line) = failure.lines.first() {
+        text += &format!(", at line {line}");
     }
-    text
+    if outcome.log.cases > 0 {
+        text += &format!(" (case {})", outcome.log.cases);
+    }
+    Some(text)
 }
 
 /// The compilers and the emulator saw copies, with no folder in their names.

@@ -72,7 +72,9 @@ impl Session<'_> {
         let mut parts: Vec<String> = ((1..).zip(&hints[..seen]))
             .map(|(number, hint)| report::wrap(&format!("Hint {number} of {all}: {hint}")))
             .collect();
-        if seen == all {
+        if all == 0 {
+            parts.push(format!("{} has no hints.", exercise.name));
+        } else if seen == all && !exercise.is_own() {
             let page = shown(&exercise.page);
             parts.push(format!("That was the last. The solution is in {page}"));
         }
@@ -120,7 +122,7 @@ impl Session<'_> {
         let told = report::describe(self.repo, &outcome, exercise, self.work, seed);
         println!("{told}");
         let progress = recorded?;
-        if passed {
+        if passed && !exercise.is_own() {
             let next = list::next(self.exercises, self.work, &progress, Some(exercise));
             println!("{next}");
         }

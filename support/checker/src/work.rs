@@ -13,8 +13,10 @@ use book_repo::Repo;
 use crate::exercise::{Answer, Exercise};
 use crate::text;
 
-/// Names another folder than `book/exercises/work`.
+/// Names the reader's folder.
 const VARIABLE: &str = "BOOK_WORK";
+/// The folder that is used otherwise.
+pub const IN_A_CHECKOUT: &str = "book/exercises/work";
 /// The folder in which `--reset` keeps attempts.
 pub const OLD: &str = "old";
 
@@ -29,7 +31,7 @@ impl Work {
     pub fn locate(repo: &Repo) -> Self {
         let chosen = env::var_os(VARIABLE).filter(|folder| !folder.is_empty());
         Self {
-            folder: chosen.map_or_else(|| repo.path("book/exercises/work"), PathBuf::from),
+            folder: chosen.map_or_else(|| repo.path(IN_A_CHECKOUT), PathBuf::from),
         }
     }
 

@@ -5,6 +5,9 @@
 #[allow(dead_code)]
 #[path = "../common/mod.rs"]
 mod common;
+mod handed_in;
+mod marking;
+mod own;
 mod reader;
 #[cfg(target_os = "linux")]
 mod stopping;
@@ -34,6 +37,32 @@ fn five_steps_after(code: &str) -> String {
     let (heading, body) =
         solution.split_at(function + solution[function..].find("{\n").unwrap() + 1);
     format!("{heading} {code} {body}")
+}
+
+/// Marks `class` as CSV, and gives its rows: the student, the exercise, the verdict and the reason.
+fn mark(class: &Sandbox, args: &[&str]) -> Vec<[String; 4]> {
+    let mut command = exercise(class, &["--csv", "--mark"]);
+    let ended = command
+        .arg(class.path("class"))
+        .args(args)
+        .output()
+        .unwrap();
+    assert!(ended.status.success(), "{ended:?}");
+    assert!(ended
+        .stdout
+        .starts_with(b"student,exercise,verdict,reason\n"));
+    let mut csv = csv::Reader::from_reader(&ended.stdout[..]);
+    csv.deserialize().map(Result::unwrap).collect()
+}
+
+/// Each student, in order, has this verdict, and a reason that holds these words.
+#[track_caller]
+fn assert_marks(rows: &[[String; 4]], expected: &[(&str, &str, &str)]) {
+    assert_eq!(rows.len(), expected.len(), "{rows:#?}");
+    for (row @ [student, _, verdict, reason], (name, wanted, words)) in rows.iter().zip(expected) {
+        let is_right = student == name && verdict == wanted && reason.contains(words);
+        assert!(is_right, "{row:?} should be {name}, {wanted}, {words}");
+    }
 }
 
 fn row(work: &Sandbox, name: &str) -> String {

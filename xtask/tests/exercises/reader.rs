@@ -92,6 +92,12 @@ fn mistakes_in_the_command_are_named() {
         (&["--hint"], "name an exercise"),
         (&["pairs", "--hnit"], "no flag `--hnit`"),
         (&["pairs", "--hint", "--watch"], "not both"),
+        (&["pairs", "keep"], "only --mark takes several"),
+        (&["--all", "--csv"], "go with --mark"),
+        (&["--mark", "a", "--csv", "--json"], "not both"),
+        (&["--mark", "nowhere"], "there is no folder nowhere"),
+        (&["--mark", "Cargo.toml"], "is a file"),
+        (&["pairs", "--hand-out", "a"], "one of the book's"),
         (&["pairs", "--seed", "x"], "whole number"),
     ] {
         fails(&mut exercise(&work, args), &[words]);

@@ -1,7 +1,8 @@
 //! A command that is stopped leaves no folder and no process behind.
 
-use crate::common::Sandbox;
+use crate::common::{repository, Sandbox};
 use crate::{exercise, five_steps_after};
+use book_compiler::fetch;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -98,12 +99,23 @@ fn while_an_answer_is_compiled() {
 #[test]
 #[ignore = "needs nvcc"]
 fn while_a_program_is_built() {
-    if !deviceemu_commands::run::has_host_compiler() {
-        return;
+    let repo = book_repo::Repo::new(repository());
+    if !deviceemu_commands::run::has_host_compiler() || fetch::nvcc(&repo.tools()).is_err() {
+        return eprintln!("skipped: there is no g++, or no nvcc");
     }
     let sandbox = Sandbox::with(&[]);
     let program = "#include <thrust/sort.h>\nint main() {}";
     sandbox.write("stopped-build.cu", program);
     let mut run = sandbox.command(env!("CARGO_BIN_EXE_xtask"), &["run", "stopped-build.cu"]);
-    stop(&sandbox, &mut run, "cc1plus", libc::SIGINT, true);
+    stop(&sandbox, &mut run, "cicc", libc::SIGINT, true);
+
+    // The objects were being made beside the program.
+    let toolkit = book_repo::driver::toolkit(&repo).unwrap().libraries();
+    let programs = toolkit
+        .with_file_name("programs")
+        .read_dir()
+        .unwrap()
+        .flatten();
+    let newest = programs.max_by_key(|folder| folder.metadata().unwrap().modified().unwrap());
+    assert_eq!(newest.unwrap().path().read_dir().unwrap().count(), 0);
 }
