@@ -20,8 +20,8 @@ calls! {
     cuDeviceGetUuid(out: Out<[u8; 16]>, device: i32) [9020] => with(|d| out.put(d.device_uuid(device)?));
     cuDeviceGetUuid_v2(out: Out<[u8; 16]>, device: i32) [11040] => with(|d| out.put(d.device_uuid(device)?));
     cuDeviceTotalMem_v2(out: Out<u64>, device: i32) [3020] => with(|d| d.device(device).and_then(|_| out.put(d.settings.memory)));
-    cuDeviceGetAttribute(out: Out<i32>, attribute: u32, device: i32) [2000] => with(|d| out.put(device::attribute(attribute, d.installed_as(device)?)?));
-    cuDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: i32) [2000] => with(|d| d.device(device).and(major.put(device::CAPABILITY.0)).and(minor.put(device::CAPABILITY.1)));
+    cuDeviceGetAttribute(out: Out<i32>, attribute: u32, device: i32) [2000] => with(|d| out.put(device::attribute(attribute, d.installed_as(device)?, d.settings.capability)?));
+    cuDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: i32) [2000] => with(|d| d.device(device).and(major.put(d.settings.capability.major())).and(minor.put(d.settings.capability.minor())));
     cuDeviceCanAccessPeer(out: Out<i32>, device: i32, peer: i32) [4000] => with(|d| out.put((d.device(device)? != d.device(peer)?).into()));
     cuDeviceGetP2PAttribute(out: Out<i32>, attribute: u32, device: i32, peer: i32) [8000] => with(|d| out.put(d.link_attribute(attribute, device, peer)?));
     cuDeviceGetPCIBusId(out: Out<u8>, len: i32, device: i32) [4010] => with(|d| d.bus_id(out, len, device));
@@ -137,6 +137,8 @@ calls! {
     cuTexObjectDestroy(texture: u64) [5000] => with(|d| d.destroy_view(texture));
     cuTexObjectGetResourceDesc(out: Out<Resource>, texture: u64) [5000] => with(|d| out.put(d.view(texture)?.0));
     cuTexObjectGetTextureDesc(out: Out<Sampler>, texture: u64) [5000] => with(|d| out.put(d.view(texture)?.1.ok_or(Status::InvalidValue)?));
+    cuTensorMapEncodeTiled(out: Out<[u64; 16]>, element: u32, rank: u32, base: u64, sizes: In<u64>, strides: In<u64>, box_sizes: In<u32>, steps: In<u32>, interleave: u32, swizzle: u32, promotion: u32, fill: u32) [12000] => with(|d| d.encode_tensor_map(out, (element, rank, base), [sizes, strides], [box_sizes, steps], [interleave, swizzle, promotion, fill]));
+    cuTensorMapReplaceAddress(map: In<[u64; 16]>, base: u64) [12000] => with(|d| d.move_tensor_map(map, base));
     cuSurfObjectCreate(out: Out<u64>, resource: In<Resource>) [5000] => with(|d| d.create_surface(out, resource.get()?));
     cuSurfObjectDestroy(surface: u64) [5000] => with(|d| d.destroy_view(surface));
     cuSurfObjectGetResourceDesc(out: Out<Resource>, surface: u64) [5000] => with(|d| out.put(d.view(surface)?.0));

@@ -13,6 +13,7 @@
 //! | variable | meaning |
 //! |---|---|
 //! | `DEVICEEMU_DEVICES` | the number of devices; 2 |
+//! | `DEVICEEMU_CAPABILITY` | their compute capability; `9.0` |
 //! | `DEVICEEMU_MEMORY` | each device's bytes; `4G` |
 //! | `DEVICEEMU_CHECK` | `on`: a finding fails the next synchronisation; `warn`: print it and go on; `off` |
 //! | `DEVICEEMU_REPORT` | a file to which each finding is appended as a line of JSON |
@@ -28,6 +29,7 @@
 // The layers, lowest first. Each imports only those before it.
 mod ffi;
 
+mod capability;
 mod frontend;
 mod visible;
 

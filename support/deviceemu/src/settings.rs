@@ -1,5 +1,6 @@
 //! The variables, and what a program may choose in their place. `cuInit` reads them once.
 
+use crate::capability::Capability;
 use crate::ffi::{Result, Status};
 use crate::visible;
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ pub struct Settings {
     pub devices: Vec<usize>,
     /// A launch returns only when it has run.
     pub launch_blocking: bool,
+    pub capability: Capability,
     pub memory: u64,
     pub checks: Checks,
     pub profile: bool,
@@ -169,6 +171,12 @@ impl Settings {
         let chosen = chosen();
         Ok(Self {
             launch_blocking: std::env::var_os("CUDA_LAUNCH_BLOCKING").is_some_and(|on| on == "1"),
+            capability: variable(
+                "DEVICEEMU_CAPABILITY",
+                Capability::NAMES,
+                Capability::NEWEST,
+                Capability::named,
+            )?,
             memory: variable("DEVICEEMU_MEMORY", sizes, 4 << 30, amount)?,
             budget: variable("DEVICEEMU_BUDGET", sizes, 2 << 30, amount)?,
             checks: chosen.checks.map_or_else(checks, Ok)?,

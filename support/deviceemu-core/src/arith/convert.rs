@@ -13,6 +13,36 @@ fn to_whole(x: f64, rounding: Rounding) -> f64 {
     }
 }
 
+/// Rounds an `f32` to 10 bits of fraction. With no `rounding`, ties go away from zero.
+pub fn to_tf32(bits: u32, rounding: Option<Rounding>) -> u32 {
+    const DROPPED: u32 = (1 << 13) - 1;
+    let nudge = match rounding {
+        None if !f32::from_bits(bits).is_finite() => 0,
+        None => DROPPED / 2 + 1,
+        _ if f32::from_bits(bits).is_nan() => return i32::MAX as u32 & !DROPPED,
+        Some(Rounding::Nearest) => DROPPED / 2 + (bits >> 13 & 1),
+        Some(_) => 0,
+    };
+    (bits + nudge) & !DROPPED
+}
+
+pub fn cvt_to_tf32(m: &mut Modifiers) -> Option<Formula> {
+    let rounding = match m.one_of(&["rna", "rn", "rz"])? {
+        "rna" => None,
+        "rn" => Some(Rounding::Nearest),
+        _ => Some(Rounding::Zero),
+    };
+    let (rectify, stays_finite) = (m.flag("relu"), m.flag("satfinite"));
+    formula(Type::F32, &[Type::F32], move |[a, ..]| {
+        let x = f32::from_bits(to_tf32(a as u32, rounding));
+        match x.to_bits().into() {
+            _ if rectify && x <= 0.0 => 0,
+            bits if stays_finite && !x.is_finite() => bits - (1 << 13),
+            bits => bits,
+        }
+    })
+}
+
 pub fn cvt(to: Type, m: &mut Modifiers) -> Option<Formula> {
     let from = m.ty()?;
     let (flush, saturate) = (m.flag("ftz"), m.flag("sat"));

@@ -17,6 +17,7 @@ impl Formula {
                 &[ty, ty, Type::PRED],
                 |[a, b, c, _]| if c != 0 { a } else { b },
             ),
+            "cvt" if ty == Type::F32 && m.flag("tf32") => convert::cvt_to_tf32(m),
             "cvt" => convert::cvt(ty, m),
             "setp" | "set" | "slct" | "testp" => compare::formula_of(name, ty, m),
             _ if Format::of(ty).is_some() => float::formula_of(name, ty, m),

@@ -41,6 +41,15 @@ impl BlockChecks {
         bytes: Range<u32>,
     ) -> Option<()> {
         let shared = self.shared[compartment].as_mut()?;
+        if shared.flights.is_kept() {
+            let (lanes, places) = (
+                (read.warp, read.mask),
+                (read.start, &read.offsets[..], read.size),
+            );
+            (shared.flights)
+                .are_landed(lanes, places, (&self.channels, &self.order))
+                .then_some(())?;
+        }
         (shared.deferred).add(read, bytes, (&shared.written, &shared.shadow), &self.order)
     }
 
@@ -226,6 +235,9 @@ impl Checker<'_> {
             if let Target::Shared(compartment) = group.extent.target {
                 if let Some(shared) = &mut block.shared[compartment] {
                     (shared.deferred).make_way(access, group.mask, &shared.shadow, &block.order);
+                    if shared.flights.is_kept() {
+                        self.check_flights(block, access, group);
+                    }
                 }
             }
             self.note_touched(block, access, group);

@@ -232,13 +232,21 @@ impl HappensBefore {
 
     /// `bar.arrive`: the lanes pass on what they have done, but learn nothing.
     pub fn arrive(&mut self, barrier: u32, warp: u32, mask: Mask) {
-        let now = self.tick();
         let mut all = self.take_arrived(barrier).unwrap_or_default();
-        self.gather(warp, mask, &mut all);
-        all.view
-            .before
-            .add_lanes(self.block, warp, mask, now, &self.clocks);
+        self.pass_on(warp, mask, &mut all);
         self.arrived.push((barrier, all));
+    }
+
+    /// Adds what some lanes know, and their accesses so far, to `all`.
+    pub fn pass_on(&mut self, warp: u32, mask: Mask, all: &mut Knowledge) {
+        let now = self.tick();
+        self.gather(warp, mask, all);
+        (all.view.before).add_lanes(self.block, warp, mask, now, &self.clocks);
+    }
+
+    /// Some lanes come to know what others have passed on.
+    pub fn take_in(&mut self, warp: u32, mask: Mask, passed: &Knowledge) {
+        self.meet(&[(warp, mask)], passed.clone(), false);
     }
 
     fn take_arrived(&mut self, barrier: u32) -> Option<Knowledge> {

@@ -22,6 +22,9 @@
 //! - `parent` compares what a child kernel touched with its parent's shadow memory.
 //! - `race_pattern` looks at the code around a race, for the advice.
 //!
+//! **Asynchronous work** has no thread's place in that order. It marks the shared memory that it uses
+//! (`flights`), and an access there must come after a wait that saw the work end (`channels`).
+//!
 //! **Unwritten values** are followed bit by bit, as in Valgrind's Memcheck (Seward and Nethercote,
 //! USENIX 2005), and are reported where they are used (`values`). Memory has one bit for each byte,
 //! which a write sets. Reading a byte without it *taints* a register, as does reading a register
@@ -37,21 +40,25 @@
 //! # Its limits
 //!
 //! - It sees one run of the compiled kernel, and so only the paths that this input takes.
-//! - It departs from PTX twice: `volatile` is strong only for a word that is polled, and NVIDIA's
-//!   libraries may pass an acquire on by a shuffle. The book's page on the memory model says why.
+//! - It departs from PTX three times: `volatile` is strong only for a word that is polled, NVIDIA's
+//!   libraries may pass an acquire on by a shuffle, and a matrix instruction orders its warp. The
+//!   book's page on the memory model says why.
 //! - Time and memory are bounded, so a very old access in a kernel of many locks, or one of very many
 //!   unordered readers, gets the benefit of the doubt. `clock` and `history` have the numbers.
 //! - Two writes of the same value do not race.
+//! - An asynchronous copy is taken to use global memory as it starts.
 //! - Memory that the host can reach counts as written, and padding is told only by how it is copied.
 //! - Where a skip and a `return` compile to the same code, only the source can tell them apart.
 //!   Without it, nothing is reported.
 
 mod accesses;
 mod aliases;
+mod channels;
 mod clock;
 mod divergence;
 mod epoch;
 mod flags;
+mod flights;
 mod footprint;
 mod grid_barrier;
 mod happens_before;
@@ -70,10 +77,14 @@ mod tree;
 mod values;
 
 pub use accesses::digests;
+pub use channels::Ticket;
 pub use divergence::{Arrival, BarrierOpening, CodeBlock, WarpFunction};
+pub use flights::Flight;
 pub use footprint::{Footprint, Ranges, Snapshot, Usage};
 pub use parent::{LaunchPoint, ParentAccesses};
 pub use skipping::Edge;
 pub use state::{BlockChecks, Checker, GridChecks};
 pub use tiles::TileRead;
-pub use values::{awaited, downloaded, exchanged, left_in, Incoming, Taint, Taints, Warp};
+pub use values::{
+    awaited, downloaded, exchanged, left_in, BadElements, Incoming, Taint, Taints, Unready, Warp,
+};

@@ -84,6 +84,35 @@ impl Shadow {
         }
     }
 
+    /// An access to a `range` within one page that one of this `class` by `thread` would race with.
+    pub fn unordered(
+        &self,
+        range: Range<usize>,
+        class: Class,
+        thread: u32,
+        order: &HappensBefore,
+    ) -> Option<(Epoch, Class)> {
+        let (page, start) = (
+            self.pages[range.start >> self.page_shift].get()?,
+            range.start & ((1 << self.page_shift) - 1),
+        );
+        let page = &mut *page.lock().unwrap_or_else(PoisonError::into_inner);
+        let (shift, mut found) = (page.piece_shift, None);
+        for history in &mut page.histories {
+            let other = history.class;
+            if other.conflicts_with(class) && !order.precedes_all(history.newest) {
+                for piece in start >> shift..(start + range.len()).div_ceil(1 << shift) {
+                    history.visit(piece, class.writes(), |old| {
+                        if !order.precedes(old, thread) {
+                            found = Some((old, other));
+                        }
+                    });
+                }
+            }
+        }
+        found
+    }
+
     /// Forgets every access, for memory that has been freed.
     pub fn forget(&self) {
         for page in self.pages.iter().filter_map(OnceLock::get) {

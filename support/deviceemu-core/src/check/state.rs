@@ -1,8 +1,10 @@
 //! What the checks remember: for a whole launch, for each worker, and for each block.
 
 use super::aliases::Aliases;
+use super::channels::Channels;
 use super::clock::Clocks;
 use super::flags::{BlockReleases, Flags};
+use super::flights::Flights;
 use super::footprint::{Footprint, Ranges};
 use super::grid_barrier::GridBarrier;
 use super::happens_before::HappensBefore;
@@ -13,7 +15,7 @@ use super::values::{FrameChecks, Leftover, Return, ValueChecks};
 use crate::access::Class;
 use crate::decode::Site;
 use crate::finding::Findings;
-use crate::lanes::{lanes_of_warp, Mask};
+use crate::lanes::{lanes_of_warp, Mask, LANES};
 use crate::launch_info::LaunchInfo;
 use crate::memory::{Allocation, Origin, Written};
 use std::collections::{BTreeMap, HashMap};
@@ -144,12 +146,14 @@ pub struct BlockChecks {
     pub(super) shared: Vec<Option<SharedChecks>>,
     pub(super) warps: Vec<WarpChecks>,
     pub(super) aliases: Aliases,
+    pub(super) channels: Channels,
 }
 
 pub struct SharedChecks {
     pub written: Written,
     pub shadow: Shadow,
     pub deferred: Deferred,
+    pub flights: Flights,
 }
 
 #[derive(Default)]
@@ -163,6 +167,8 @@ pub struct WarpChecks {
     pub returns: Vec<Return>,
     /// By the number of the warp's frame.
     pub frames: Vec<FrameChecks>,
+    /// The time of each lane's last `fence.proxy.async`.
+    pub proxy_fences: [u32; LANES],
 }
 
 impl BlockChecks {
@@ -172,6 +178,11 @@ impl BlockChecks {
             written: Written::none(bytes),
             shadow: Shadow::whole(bytes),
             deferred: Deferred::default(),
+            flights: Flights::new(if launch.needs.synchronisation.asynchronous {
+                bytes
+            } else {
+                0
+            }),
         };
         let threads = launch.shape.threads();
         let warp = |index| WarpChecks {
@@ -197,16 +208,18 @@ impl BlockChecks {
     pub fn start(&mut self, index: u64) {
         self.index = index;
         self.order.start(index as u32);
-        (self.flags, self.releases, self.last_barrier) = Default::default();
+        (self.flags, self.releases, self.last_barrier, self.channels) = Default::default();
         for shared in self.shared.iter_mut().flatten() {
             shared.written.clear();
             shared.shadow.clear();
             shared.deferred.clear();
+            shared.flights.clear();
         }
         for warp in &mut self.warps {
             warp.live = warp.present;
             warp.branches.clear();
             warp.returns.clear();
+            warp.proxy_fences = [0; LANES];
         }
     }
 }

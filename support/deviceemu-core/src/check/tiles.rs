@@ -105,11 +105,17 @@ impl Deferred {
         } else {
             0..u32::MAX
         };
-        if overlap(&self.read, &bytes) {
-            self.catch_up(shadow, order);
-        }
+        self.make_way_for(bytes.clone(), shadow, order);
         if class.writes() {
             widen(&mut self.written, bytes);
+        }
+    }
+
+    /// Puts the reads into shadow memory, if they may be of these `bytes`.
+    #[inline]
+    pub fn make_way_for(&mut self, bytes: Range<u32>, shadow: &Shadow, order: &HappensBefore) {
+        if overlap(&self.read, &bytes) {
+            self.catch_up(shadow, order);
         }
     }
 

@@ -82,7 +82,9 @@ impl Expressions {
             pending: Vec::new(),
         };
         for line in &body.lines {
-            if let Some((base, _)) = line.address().filter(|_| !line.has("param")) {
+            // A copy has two addresses, and a matrix's lanes do not use their own.
+            let is_own = !line.has("param") && line.name() != "cp" && !line.has("sync");
+            if let Some((base, _)) = line.address().filter(|_| is_own) {
                 let address = builder.term(base);
                 builder.built.addresses.insert(line.site, address);
             }

@@ -11,6 +11,7 @@ mod frame;
 mod fuse;
 mod graph;
 mod lower;
+mod offload;
 mod order;
 mod ordering;
 mod program;
@@ -31,6 +32,7 @@ pub use aliases::NamedAccess;
 pub use expressions::{Definition, Expressions, Term};
 pub use frame::FrameLayout;
 pub use graph::Point;
+pub use offload::*;
 pub use ordering::*;
 pub use program::*;
 pub use site::{Place, ReadSource, Site, Sites, Source, SourceFile, SourceLine};
@@ -56,6 +58,8 @@ pub fn decode(
     let mut copies = Copies::new(module, &sites);
     while let Some(&instance) = copies.instances.get(functions.len()) {
         let (function, first_site) = (&module.functions[instance.original], sites.next());
+        features::check_target(module, function)?;
+        let room = symbols.room;
         let decoded = resolve::resolve(function, &mut symbols, &mut sites).and_then(|mut body| {
             if let Some(call) = instance.call {
                 sites.inline(first_site, call);
@@ -72,9 +76,13 @@ pub fn decode(
             Ok(Function {
                 frame,
                 stack_bytes,
-                ..lower::lower(function, &body)?
+                ..lower::lower(function, &body, &symbols.shared)?
             })
         });
+        if function.is_kernel {
+            // No other kernel has its variables.
+            symbols.room = room;
+        }
         functions.push(match decoded {
             Ok(decoded) => decoded,
             Err(error) if error.cause == Cause::Unsupported => {

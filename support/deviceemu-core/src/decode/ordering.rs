@@ -112,8 +112,10 @@ pub struct Synchronisation {
     pub flags: bool,
     /// One of those is for a block only.
     pub block_scope: bool,
-    /// It has a named barrier, or a `__syncwarp` that may leave lanes out.
+    /// It has a named barrier, an mbarrier, or a `__syncwarp` that may leave lanes out.
     pub partial_barriers: bool,
+    /// It starts work on shared memory that goes on by itself.
+    pub asynchronous: bool,
 }
 
 impl Synchronisation {
@@ -127,5 +129,6 @@ impl Synchronisation {
         self.flags |= other.flags;
         self.block_scope |= other.block_scope;
         self.partial_barriers |= other.partial_barriers;
+        self.asynchronous |= other.asynchronous;
     }
 }

@@ -3,7 +3,7 @@
 use super::ordering::{Class, Fence, Ordering, Role, Synchronisation};
 use super::site::{Site, Sites};
 use super::watch::{Computation, Watch, Watches};
-use super::{Expressions, FrameLayout, NamedAccess, Service};
+use super::{Expressions, FrameLayout, NamedAccess, Offload, Service};
 use crate::arith::{Atomic, Formula};
 use crate::memory::Boundary;
 use crate::ptx::{self, Space, Type};
@@ -24,6 +24,8 @@ pub const DYNAMIC_SHARED: usize = 0;
 pub struct SharedVariable {
     pub name: String,
     pub bytes: u64,
+    /// Its shared address, which is at or near the start of its compartment.
+    pub address: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +124,7 @@ pub enum Op {
     Access(Box<Access>),
     Named(Box<NamedAccess>),
     Sample(Box<Sample>),
+    Offload(Box<Offload>),
     Fence(Fence),
     Clock(Slot),
     /// A call of a function that the driver supplies.
@@ -242,6 +245,8 @@ pub struct Barrier {
     pub waits: bool,
     /// Every thread must be at this very instruction.
     pub aligned: bool,
+    /// It is the warpgroup's own, has no number, and orders no accesses.
+    pub is_warpgroups: bool,
     /// What to make of each thread's predicate, and where the answer goes.
     pub tally: Option<(Tally, Slot, Slot)>,
 }

@@ -43,6 +43,8 @@ pub fn written_through(body: &Body, usage: &Usage) -> Option<u64> {
         {
             ANYWHERE
         }
+        ("cp", _) if line.opcode.contains(".global.shared") => ANYWHERE,
+        ("wmma", _) if line.has("load") => 0,
         // Any other instruction with an address is taken to write, so a new one hides no race.
         ("ld" | "ldu" | "tex" | "tld4" | "prefetch" | "prefetchu", _) => 0,
         (_, Some((base, _)))

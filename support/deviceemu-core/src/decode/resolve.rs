@@ -130,11 +130,14 @@ pub fn resolve<'a>(
             }) => {
                 last = (sites.add(*line, *location)?, *line);
                 let guard = guard.as_ref().map(|guard| resolver.operand(guard));
+                // It reads the registers that it writes, so they are named again as an operand.
+                let added_to = operands
+                    .first()
+                    .filter(|_| opcode.starts_with("wgmma.mma_async"));
                 (
                     *opcode,
                     guard,
-                    operands
-                        .iter()
+                    (operands.iter().chain(added_to))
                         .map(|operand| resolver.operand(operand))
                         .collect(),
                 )

@@ -7,7 +7,7 @@ use super::ordering::{Class, Ordering, Scope, Synchronisation};
 use super::resolve::{Arg, Body, Line};
 use super::symbols::Symbol;
 use super::usage::Usage;
-use super::{Exchange, Exit, Function, Op, Preset, Site, ARGUMENTS};
+use super::{Exchange, Exit, Function, Op, Preset, Site, Task, ARGUMENTS};
 use crate::lanes::Mask;
 use std::collections::{HashMap, HashSet};
 
@@ -224,6 +224,14 @@ fn synchronisation(function: &Function) -> Synchronisation {
         for op in &block.ops {
             match op {
                 Op::Fence(fence) => found.add_flag(fence.scope),
+                Op::Offload(offload) => match &offload.task {
+                    Task::MBarrier { .. } => found.partial_barriers = true,
+                    Task::Multiply(multiply) => found.asynchronous |= multiply.scales.is_some(),
+                    Task::Copy(_) | Task::BulkCopy(_) | Task::TensorCopy(_) => {
+                        found.asynchronous = true
+                    }
+                    _ => {}
+                },
                 Op::Access(access) if access.ordering != Ordering::default() => {
                     found.add_flag(access.class.scope())
                 }

@@ -1,7 +1,7 @@
 //! A module's variables and functions, by name.
 
-use super::{SharedVariable, Span};
-use crate::memory::{COMPARTMENTS, FUNCTION_WINDOW};
+use super::{SharedVariable, Span, DYNAMIC_SHARED};
+use crate::memory::{compartment_base, COMPARTMENTS, DESCRIBED_BYTES, FUNCTION_WINDOW};
 use crate::ptx::{self, Error, Initial, Result, Space, Variable};
 use std::collections::HashMap;
 
@@ -24,6 +24,9 @@ pub struct Symbols<'a> {
     names: HashMap<&'a str, Symbol>,
     pub shared: Vec<SharedVariable>,
     pub dynamic_names: Vec<String>,
+    /// In a module that may use `wgmma`, a kernel's shared variables must differ in the low bits of
+    /// their addresses too. There they lie one below another, above the dynamic array, from here down.
+    pub room: Option<u64>,
 }
 
 impl<'a> Symbols<'a> {
@@ -31,11 +34,13 @@ impl<'a> Symbols<'a> {
         let dynamic = SharedVariable {
             name: String::new(),
             bytes: 0,
+            address: compartment_base(DYNAMIC_SHARED),
         };
         let mut symbols = Self {
             names: HashMap::new(),
             shared: vec![dynamic],
             dynamic_names: Vec::new(),
+            room: module.is_specific.then_some(DESCRIBED_BYTES),
         };
         for variable in &module.variables {
             let symbol = match addresses.get(variable.name) {
@@ -73,7 +78,11 @@ impl<'a> Symbols<'a> {
                 format_args!("{COMPARTMENTS} shared variables in one module"),
             ));
         }
+        // No swizzle repeats less often than every 1024 bytes.
+        self.room =
+            (self.room).map(|end| (end.wrapping_sub(variable.bytes) % DESCRIBED_BYTES) & !1023);
         self.shared.push(SharedVariable {
+            address: compartment_base(self.shared.len()) + self.room.unwrap_or(0),
             name: display_name(variable.name).into(),
             bytes: variable.bytes,
         });

@@ -88,10 +88,7 @@ impl Usage {
             line.reads()
                 .into_iter()
                 .for_each(|register| usage.readers[register].push(index));
-            let waits = matches!(
-                line.name(),
-                "bar" | "barrier" | "shfl" | "vote" | "match" | "redux"
-            );
+            let waits = matches!(line.name(), "bar" | "barrier") || line.has("sync");
             let alone = usize::from(line.guard.is_some() || line.is_branch() || waits);
             usage.stretch.push(stretch + alone);
             stretch += 2 * alone;

@@ -50,10 +50,7 @@ impl Function {
         let is_literal = |slot| {
             (self.presets.iter()).any(|it| matches!(*it, (at, Preset::Constant(_)) if at == slot))
         };
-        let mut writers = block
-            .ops
-            .iter()
-            .filter(|op| op.results().contains(&Some(slot)));
+        let mut writers = block.ops.iter().filter(|op| op.writes().contains(&slot));
         let copies_literal = |op: &Op| {
             op.computation().is_some_and(|copy| {
                 copy.spread.is_copying() && copy.sources.iter().all(|&it| is_literal(it))
@@ -71,8 +68,12 @@ impl Op {
         }
     }
 
-    fn reads(&self) -> Vec<Slot> {
+    pub fn reads(&self) -> Vec<Slot> {
         match self {
+            Self::Offload(offload) => offload
+                .deciders()
+                .chain(offload.data.iter().copied())
+                .collect(),
             Self::Compute(_, computation) | Self::Divide(_, computation) => {
                 computation.sources.clone()
             }
@@ -103,7 +104,15 @@ impl Op {
             },
             Self::Sample(sample) => std::array::from_fn(|index| sample.results[index]),
             Self::Clock(result) => only(Some(*result)),
-            Self::Fence(..) | Self::Builtin(_) | Self::Named(_) => only(None),
+            Self::Fence(..) | Self::Builtin(_) | Self::Named(_) | Self::Offload(_) => only(None),
+        }
+    }
+
+    /// Those, or the results of an offload, which may be many more.
+    pub fn writes(&self) -> Vec<Slot> {
+        match self {
+            Self::Offload(offload) => offload.results.clone(),
+            _ => self.results().into_iter().flatten().collect(),
         }
     }
 }
@@ -129,7 +138,7 @@ impl Exit {
         }
     }
 
-    fn reads(&self) -> Vec<Slot> {
+    pub fn reads(&self) -> Vec<Slot> {
         let mut reads: Vec<Slot> = self.deciders().into_iter().flatten().collect();
         if let Self::Collective(collective, _) = self {
             reads.extend(&collective.operands);
@@ -149,9 +158,10 @@ impl Exit {
 }
 
 /// What each operation of `block` reads and writes, and then what its exit does.
-fn steps(block: &Block) -> impl Iterator<Item = (Vec<Slot>, [Option<Slot>; 4])> + '_ {
-    let ops = block.ops.iter().map(|op| (op.reads(), op.results()));
-    ops.chain([(block.exit.reads(), block.exit.results())])
+fn steps(block: &Block) -> impl Iterator<Item = (Vec<Slot>, Vec<Slot>)> + '_ {
+    let ops = block.ops.iter().map(|op| (op.reads(), op.writes()));
+    let results = block.exit.results().into_iter().flatten().collect();
+    ops.chain([(block.exit.reads(), results)])
 }
 
 /// Fills in the function's `watches`, and each block's `touches`.
@@ -180,8 +190,7 @@ pub fn watch_registers(function: &mut Function) {
 
     let watches = Watches { unset, bits };
     for block in &mut function.blocks {
-        let slots = steps(block)
-            .flat_map(|(reads, results)| reads.into_iter().chain(results.into_iter().flatten()));
+        let slots = steps(block).flat_map(|(reads, results)| reads.into_iter().chain(results));
         let registers = slots.fold(0, |sum, slot| sum | watches.of(slot));
         let makes_floats = block
             .ops
@@ -214,7 +223,7 @@ fn unset_registers(function: &Function, count: usize) -> Vec<Slot> {
                     register.readers.push(index);
                 }
             }
-            for slot in results.into_iter().flatten() {
+            for slot in results {
                 registers[slot.number()].writers.push(index);
             }
         }

@@ -5,7 +5,7 @@ use super::worker::{Stop, CACHED_SITES};
 use crate::access::{Extent, Group, Offsets, Request, Target};
 use crate::arith::Atomic;
 use crate::check::digests;
-use crate::decode::{Access, Action, Demand};
+use crate::decode::{Access, Action, Demand, Pointer};
 use crate::finding::Purpose;
 use crate::lanes::{first_lane, Mask, LANES};
 use crate::memory::{in_window, GRID_BARRIER, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
@@ -34,13 +34,31 @@ impl Step<'_, '_> {
     /// Each lane's generic address.
     #[inline(always)]
     pub fn addresses(&mut self, access: &Access, mask: Mask) -> [u64; LANES] {
+        let Access {
+            space,
+            base,
+            offset,
+            ..
+        } = *access;
+        self.generic(
+            Pointer {
+                space,
+                base,
+                offset,
+            },
+            mask,
+        )
+    }
+
+    #[inline(always)]
+    pub fn generic(&mut self, pointer: Pointer, mask: Mask) -> [u64; LANES] {
         let (registers, widened) = (self.registers(), &mut None);
-        let bases = match access.base.width {
-            Width::Wide => registers.get(access.base),
-            _ => widened.insert(registers.read(access.base)),
+        let bases = match pointer.base.width {
+            Width::Wide => registers.get(pointer.base),
+            _ => widened.insert(registers.read(pointer.base)),
         };
         let first = bases[first_lane(mask)];
-        let (window, kept) = match access.space {
+        let (window, kept) = match pointer.space {
             Space::Shared => (SHARED_WINDOW, u32::MAX.into()),
             Space::Parameter if in_window(first, PARAMETER_WINDOW) || first == 0 => (0, u64::MAX),
             Space::Local | Space::Parameter => (LOCAL_WINDOW, u32::MAX.into()),
@@ -48,7 +66,7 @@ impl Step<'_, '_> {
         };
         let mut addresses = [0; LANES];
         for lane in 0..LANES {
-            addresses[lane] = window | bases[lane].wrapping_add_signed(access.offset) & kept;
+            addresses[lane] = window | bases[lane].wrapping_add_signed(pointer.offset) & kept;
         }
         addresses
     }

@@ -8,10 +8,13 @@ use crate::check::{Arrival, BarrierOpening};
 use crate::decode::{Barrier, Exit, Program, Tally};
 use crate::lanes::{first_lane, LANES};
 
+/// The barriers that a kernel can name. After those comes one for each warpgroup.
+const NUMBERED: u32 = 16;
+
 impl Step<'_, '_> {
     pub fn arrive(&mut self, barrier: &Barrier, path: Path, next: u32) {
         let (registers, lane) = (self.registers(), first_lane(path.mask));
-        let number = registers.lane(barrier.number, lane) as u32 % 16;
+        let number = registers.lane(barrier.number, lane) as u32 % NUMBERED;
         let expected = barrier
             .threads
             .map(|slot| registers.lane(slot, lane) as u32);
@@ -19,6 +22,11 @@ impl Step<'_, '_> {
             registers.predicate(predicate) & path.mask
         });
 
+        let number = if barrier.is_warpgroups {
+            NUMBERED + self.warp.index / 4
+        } else {
+            number
+        };
         let barriers = &mut self.block.barriers;
         let index = barriers
             .iter()
@@ -65,7 +73,9 @@ impl Block {
             .position(|state| self.is_complete(state))
         {
             let state = self.common.barriers.swap_remove(index);
-            self.tell_of_opening(&state, worker);
+            if state.number < NUMBERED {
+                self.tell_of_opening(&state, worker);
+            }
             self.warps
                 .iter_mut()
                 .for_each(|warp| release(warp, &state, worker.launch.program));

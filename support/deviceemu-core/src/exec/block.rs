@@ -1,5 +1,6 @@
 //! A block's state: its warps, its shared memory and its barriers.
 
+use super::mbarrier::MBarriers;
 use super::warp::Warp;
 use crate::check::{BlockChecks, Checker};
 use crate::decode::Site;
@@ -31,6 +32,7 @@ pub struct Common {
     pub changed_global: bool,
     /// Those that some thread has reached.
     pub barriers: Vec<BarrierState>,
+    pub mbarriers: MBarriers,
     /// How often it has reached `grid.sync()`, and the instruction and the thread that last did.
     pub grid_arrivals: u64,
     pub last_arrival: (Site, u32),
@@ -72,6 +74,7 @@ impl Block {
         let common = &mut self.common;
         (common.index, common.live_threads) = (index, launch.shape.threads());
         common.barriers.clear();
+        common.mbarriers = MBarriers::default();
         common.grid_arrivals = 0;
         common
             .shared

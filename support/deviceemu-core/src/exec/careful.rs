@@ -7,10 +7,13 @@ use super::warp::{Frame, Warp};
 use super::worker::Stop;
 use crate::access::{Request, WarpAccess};
 use crate::check::{self, BlockChecks, Incoming};
-use crate::decode::{Access, Action, Block, Computation, Exit, Op, Site, MAKES_FLOATS};
+use crate::decode::{
+    Access, Action, Block, Computation, Exit, Op, Site, Task, Watch, MAKES_FLOATS,
+};
 use crate::finding::{Flaw, Purpose};
-use crate::lanes::{lanes, mask_of, Mask};
+use crate::lanes::{first_lane, lanes, mask_of, Mask};
 use crate::launch_info::LaunchInfo;
+use crate::memory::{in_window, LOCAL_WINDOW};
 use crate::registers::{Compute, Slot};
 
 /// How far apart two stores may be, and still be parts of one struct.
@@ -23,6 +26,7 @@ impl Warp {
         checks.enter(self.index, frame, &call.memory);
         let watches = &launch.program.functions[call.function].watches;
         call.taints.start(watches, call.registers.live);
+        call.unready = Default::default();
         call.renew_watch(launch, 0);
     }
 }
@@ -33,6 +37,9 @@ impl Frame {
         let watches = &launch.program.functions[self.function].watches;
         self.watch =
             self.taints.watch(watches, done) | if launch.finds_nans { MAKES_FLOATS } else { 0 };
+        if !self.unready.is_empty() {
+            self.watch = Watch::MAX;
+        }
     }
 }
 
@@ -50,10 +57,16 @@ impl Step<'_, '_> {
             self.receive(&block.ops[last]);
         }
         for op in &block.ops[first..] {
+            if !self.warp.frames[self.frame].unready.is_empty() {
+                self.follow_unready(op, mask);
+            }
             self.operate_carefully(op, block, mask)?;
             if self.has_incoming() {
                 self.receive(op);
             }
+        }
+        if !self.warp.frames[self.frame].unready.is_empty() {
+            self.use_unready(block.site, mask, &block.exit.reads());
         }
         let deciders = block.exit.deciders().into_iter().flatten();
         deciders.for_each(|slot| self.use_register(block.site, mask, slot, &Purpose::Branch));
@@ -89,6 +102,12 @@ impl Step<'_, '_> {
                     }
                 }
             }
+            // `Rows` knows which lanes' addresses it uses.
+            Op::Offload(offload) if !matches!(offload.task, Task::Rows) => {
+                for slot in offload.deciders() {
+                    self.use_register(offload.site, mask, slot, &Purpose::Address);
+                }
+            }
             Op::Sample(sample) => {
                 for &slot in sample.coordinates.iter().chain([&sample.texture]) {
                     self.use_register(sample.site, mask, slot, &Purpose::Address);
@@ -116,7 +135,52 @@ impl Step<'_, '_> {
         }
     }
 
-    fn use_register(&mut self, site: Site, mask: Mask, slot: Slot, purpose: &Purpose) {
+    /// Before an operation, while a `wgmma` is in flight: only a copy or another `wgmma` may read its sums.
+    #[cold]
+    fn follow_unready(&mut self, op: &Op, mask: Mask) {
+        let (mut reads, mut copied) = (op.reads(), None);
+        let site = match op {
+            Op::Compute(_, it) if it.spread.is_copying() => {
+                let unready = &self.warp.frames[self.frame].unready;
+                copied = reads.drain(..).find_map(|slot| unready.get(slot));
+                it.site
+            }
+            Op::Compute(_, it) | Op::Divide(_, it) => it.site,
+            // Unoptimised code keeps its variables on the stack.
+            Op::Access(access) if self.is_on_stack(access, mask) => {
+                reads.clear();
+                access.site
+            }
+            Op::Access(access) => access.site,
+            Op::Offload(offload) => {
+                if matches!(&offload.task, Task::Multiply(it) if it.scales.is_some()) {
+                    // Its data begin with the sums that it adds to.
+                    reads = offload.data[offload.results.len()..].to_vec();
+                }
+                offload.site
+            }
+            _ => return,
+        };
+        self.use_unready(site, mask, &reads);
+        let unready = &mut self.warp.frames[self.frame].unready;
+        op.writes()
+            .into_iter()
+            .for_each(|slot| unready.set(slot, copied));
+    }
+
+    fn is_on_stack(&mut self, access: &Access, mask: Mask) -> bool {
+        in_window(self.addresses(access, mask)[first_lane(mask)], LOCAL_WINDOW)
+    }
+
+    fn use_unready(&mut self, site: Site, mask: Mask, reads: &[Slot]) {
+        let (warp, unready) = (self.warp_at(site), &self.warp.frames[self.frame].unready);
+        let product = reads.iter().find_map(|&slot| unready.get(slot));
+        if let Some((checker, product)) = self.worker.checker.as_mut().zip(product) {
+            checker.report_unready(warp, first_lane(mask), product);
+        }
+    }
+
+    pub fn use_register(&mut self, site: Site, mask: Mask, slot: Slot, purpose: &Purpose) {
         let warp = self.warp_at(site);
         if let Some(checker) = &mut self.worker.checker {
             let taints = &mut self.warp.frames[self.frame].taints;

@@ -5,9 +5,7 @@ use super::warp::stride;
 use super::worker::CACHED_SITES;
 use crate::access::{Extent, Target};
 use crate::decode::Site;
-use crate::memory::{
-    compartment_base, compartment_of, in_window, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW,
-};
+use crate::memory::{compartment_of, in_window, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
 
 impl<'a> Step<'_, 'a> {
     /// The memory that `address` is in; for shared and local memory, also what it is nearest to.
@@ -16,7 +14,7 @@ impl<'a> Step<'_, 'a> {
         if in_window(address, SHARED_WINDOW) {
             let compartment = compartment_of(address as u32);
             let len = self.block.shared.get(compartment)?.as_ref()?.len() as u64;
-            let base = SHARED_WINDOW + compartment_base(compartment);
+            let base = SHARED_WINDOW + self.launch.program.shared[compartment].address;
             return Some(Extent {
                 target: Target::Shared(compartment),
                 base,

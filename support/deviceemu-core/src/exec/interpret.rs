@@ -21,7 +21,7 @@ pub enum Turn {
 impl Step<'_, '_> {
     pub fn turn(&mut self) -> Result<Turn, Stop> {
         let (end, mut turn) = (self.worker.steps + TURN, Turn::Spun);
-        self.warp.polled = false;
+        (self.warp.polled, self.warp.unanswered) = (false, 0);
         while let Some((path, horizon)) = self.warp.next_path() {
             let follow = if self.worker.profiler.is_some() {
                 Self::follow::<true>
@@ -187,6 +187,7 @@ impl Step<'_, '_> {
             Op::Access(access) => self.access(access, mask)?,
             Op::Named(access) => self.named_access(access, mask),
             Op::Sample(sample) => self.sample(sample, mask)?,
+            Op::Offload(offload) => self.offload(offload, mask)?,
             Op::Builtin(builtin) => self.builtin(builtin, mask)?,
             &Op::Clock(result) => {
                 let now = self.worker.steps;
@@ -249,6 +250,10 @@ impl Step<'_, '_> {
             Exit::Barrier(barrier, next) => self.arrive(barrier, path, *next),
             Exit::Collective(..) => self.join_collective(path),
             Exit::Finish => self.exit(path),
+            // A careful kernel gives up on an mbarrier in the end.
+            Exit::Trap if self.block.mbarriers.is_stalled() => {
+                return Err(self.block.report_stall(self.worker))
+            }
             Exit::Trap => return Err(self.trap(code.site, mask)),
             Exit::Jump(_) | Exit::Branch { .. } => unreachable!("`follow` takes these itself"),
         }

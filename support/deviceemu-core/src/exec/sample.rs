@@ -69,12 +69,25 @@ impl Step<'_, '_> {
             let Some(texture) = memory.textures.get(&handle) else {
                 return Err(self.stop_at(site, same, |at| Mistake::BadTexture { at, handle }));
             };
-            let depth = memory.depths.get(&handle).copied().unwrap_or(FLAT);
+            let is_flat = !sample.is_layered && sample.coordinates.len() < 3;
+            let depth = if is_flat {
+                None
+            } else {
+                memory.depths.get(&handle)
+            };
+            let depth = depth.copied().unwrap_or(FLAT);
             let is_3d = sample.fetch == Fetch::Filtered
                 && !sample.is_layered
                 && sample.coordinates.len() == 3;
             let count = if is_3d { 8 } else { 4 };
-            let mut taps = vec![Tap::default(); count * LANES];
+            let (mut few, mut many);
+            let taps: &mut [Tap] = if is_3d {
+                many = [Tap::default(); 8 * LANES];
+                &mut many
+            } else {
+                few = [Tap::default(); 4 * LANES];
+                &mut few
+            };
             for lane in lanes(same) {
                 let at = from_fn(|index| at[index][lane] as u32);
                 find_taps(
@@ -85,7 +98,7 @@ impl Step<'_, '_> {
                     &mut taps[count * lane..][..count],
                 );
             }
-            self.read_texels(sample, texture, &taps, same, &mut results)?;
+            self.read_texels(sample, texture, taps, same, &mut results)?;
         }
         for (result, values) in sample.results.iter().zip(&results) {
             result
@@ -113,8 +126,15 @@ impl Step<'_, '_> {
         let wanted = (0..texture.channels).filter(|&channel| {
             gathered.map_or(sample.results[channel].is_some(), |only| channel == only)
         });
-        // By channel, and then like `taps`.
-        let mut texels = vec![0; texture.channels * taps.len()];
+        // By channel, and then like `taps`. Most textures have one channel, and need little room.
+        let (mut few, mut many);
+        let texels: &mut [u64] = if texture.channels * count == 4 {
+            few = [0; 4 * LANES];
+            &mut few
+        } else {
+            many = [0; 4 * 8 * LANES];
+            &mut many
+        };
         for tap in 0..if texture.linear || gathered.is_some() {
             count
         } else {

@@ -2,6 +2,7 @@
 
 use super::block::Block;
 use super::interpret::Turn;
+use super::mbarrier::Round;
 use super::worker::{Stop, Worker};
 use crate::finding::Failure;
 use std::collections::VecDeque;
@@ -100,6 +101,12 @@ impl Block {
                 polled |= step.warp.polled;
                 worked |= self.open_barriers(worker);
             }
+            if self.common.mbarriers.are_used() {
+                match self.judge_round(worker)? {
+                    Round::Stalled => continue,
+                    round => worked |= round == Round::Changed,
+                }
+            }
             if !ran {
                 self.break_deadlock(worker)?;
             } else if let Some(busy) = self.warps.iter().position(|warp| !warp.ready.is_empty()) {
@@ -135,7 +142,7 @@ impl Block {
             if step.warp.live != live {
                 step.worker.announce_progress();
             }
-            if step.warp.ready.is_empty() || step.warp.polled {
+            if step.warp.ready.is_empty() || step.warp.polled || step.warp.unanswered != 0 {
                 self.open_barriers(worker);
                 return Ok(());
             }

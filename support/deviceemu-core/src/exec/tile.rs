@@ -7,7 +7,7 @@ use super::worker::CACHED_REGISTERS;
 use crate::check::TileRead;
 use crate::decode::{Access, Action, Class};
 use crate::lanes::{Mask, LANES};
-use crate::memory::{compartment_base, compartment_of, View};
+use crate::memory::{compartment_of, View};
 use crate::ptx::{Space, Type};
 use crate::registers::Width;
 
@@ -48,7 +48,7 @@ impl Step<'_, '_> {
         let lowest = pattern.lowest.wrapping_add(access.offset as u32);
         let compartment = compartment_of(lowest);
         let bytes = self.block.shared.get_mut(compartment)?.as_mut()?;
-        let start = lowest.wrapping_sub(compartment_base(compartment) as u32);
+        let start = lowest.wrapping_sub(self.launch.program.shared[compartment].address as u32);
         let end = u64::from(start) + u64::from(pattern.span) + u64::from(size);
         let is_sound = end <= bytes.len() as u64 && (start | pattern.bits) & (size - 1) == 0;
         if !is_sound || elements.iter().any(|(slot, _)| slot.is_none()) {

@@ -1,6 +1,6 @@
 //! A warp's state: where each of its lanes is, and the calls that they are in.
 
-use crate::check::{CodeBlock, Taints};
+use crate::check::{CodeBlock, Taints, Unready};
 use crate::decode::{self, Preset, Program, Site, Special, Watch};
 use crate::lanes::{lanes_of_warp, thread_number, Mask, LANES};
 use crate::launch_info::LaunchInfo;
@@ -34,6 +34,7 @@ pub struct Frame {
     /// The bad values in those, and roughly which registers have one.
     pub taints: Taints,
     pub watch: Watch,
+    pub unready: Unready,
     /// `LOCALS` and `ARGUMENTS`, each with one lane's bytes after another's.
     pub memory: [Bytes; 2],
     /// The frame and the block that called it.
@@ -69,6 +70,8 @@ pub struct Warp {
     polls_since: u32,
     /// It has repeated a poll with no write between.
     pub spinning: bool,
+    /// The lanes that have found in this turn that an mbarrier's phase has not ended.
+    pub unanswered: Mask,
     pub activity: Activity,
     /// Each lane's x, y and z in its block.
     threads: [[u32; LANES]; 3],
@@ -124,6 +127,7 @@ impl Warp {
                 registers,
                 taints: Taints::new(self.index, number),
                 watch: 0,
+                unready: Unready::default(),
                 memory: [locals?, arguments?],
                 caller,
                 depth: 0,

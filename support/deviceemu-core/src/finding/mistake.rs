@@ -1,5 +1,6 @@
 //! Every mistake that can be reported.
 
+use super::asynchronous::AsyncMistake;
 use super::clue::Clue;
 use super::facts::{Access, Location, NamedAt, Region, ThreadAt};
 use super::host::HostMistake;
@@ -92,6 +93,8 @@ pub enum Mistake {
         address: u64,
         was_freed: bool,
     },
+    /// A mistake with tensor cores, asynchronous copies or mbarriers.
+    Async(Box<AsyncMistake>),
 }
 
 /// What is wrong with an address.
@@ -180,6 +183,7 @@ impl Mistake {
             Self::WarpMask { .. } => Kind::WarpMask,
             Self::Race(_) => Kind::Race,
             Self::Launch(mistake) => mistake.kind(),
+            Self::Async(mistake) => mistake.kind(),
             Self::Host(mistake) => mistake.kind(),
             Self::BadValue(value) => value.origin.flaw.kind(),
             Self::Endless { .. } | Self::Deadlock { .. } => Kind::Hang,
@@ -203,6 +207,7 @@ impl Mistake {
         matches!(self, Self::BadCall { .. } | Self::BadTexture { .. })
             || matches!(self, Self::BadSurface { .. } | Self::BadSurfacePlace { .. })
             || matches!(self, Self::Launch(mistake) if mistake.ends_launch())
+            || matches!(self, Self::Async(mistake) if mistake.kind() != Kind::Race)
             || matches!(self.kind(), Kind::StackOverflow | Kind::Hang)
     }
 
@@ -211,6 +216,7 @@ impl Mistake {
         let (at, other) = match self {
             Self::Host(mistake) => return mistake.places(),
             Self::Launch(mistake) => return mistake.places(),
+            Self::Async(mistake) => return mistake.places(),
             Self::Race(race) => (&race.access.at, Some(&race.earlier.at)),
             Self::SharedAlias { read, write } => (&read.at, Some(&write.at)),
             Self::DifferentBarriers { at, other }
@@ -257,6 +263,12 @@ impl Mistake {
 impl From<LaunchMistake> for Mistake {
     fn from(mistake: LaunchMistake) -> Self {
         Self::Launch(Box::new(mistake))
+    }
+}
+
+impl From<AsyncMistake> for Mistake {
+    fn from(mistake: AsyncMistake) -> Self {
+        Self::Async(Box::new(mistake))
     }
 }
 

@@ -4,6 +4,7 @@
 //! [`Finding::message`] puts them into words, and [`Finding::render`] lays those out as rustc lays
 //! out an error. Neither decides what is reported.
 
+mod asynchronous;
 mod clue;
 mod collect;
 mod facts;
@@ -16,6 +17,8 @@ mod render;
 mod value;
 mod wording;
 
+pub use crate::decode::AsyncWork;
+pub use asynchronous::*;
 pub use clue::Clue;
 pub(crate) use collect::Findings;
 pub use facts::*;

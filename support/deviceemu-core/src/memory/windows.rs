@@ -26,6 +26,9 @@ pub const COMPARTMENTS: usize = 2047;
 /// The most that a compartment holds, or a frame.
 pub const COMPARTMENT_BYTES: u64 = 1 << 19;
 
+/// A descriptor of `wgmma` keeps only what is left of a shared address after dividing by this.
+pub const DESCRIBED_BYTES: u64 = 1 << 18;
+
 pub fn compartment_base(index: usize) -> u64 {
     (index as u64 + 1) << 21
 }

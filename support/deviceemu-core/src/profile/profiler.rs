@@ -97,6 +97,27 @@ impl<'a> Profiler<'a> {
         *self.accesses.entry((site, traffic)).or_default() += cost;
     }
 
+    /// An asynchronous copy of `size` bytes for each lane, which `loads` shared memory or else stores
+    /// from it. Its `ends` are its addresses and its lanes, in shared memory and in global.
+    pub fn copy(&mut self, site: Site, loads: bool, size: usize, ends: [(&[u64; LANES], Mask); 2]) {
+        for (space, (addresses, mask)) in [Space::Shared, Space::Global].into_iter().zip(ends) {
+            let kind = match loads == (space == Space::Global) {
+                true => AccessKind::Load,
+                false => AccessKind::Store,
+            };
+            let traffic = Traffic { space, kind };
+            if mask != 0 {
+                let operation = Operation {
+                    traffic,
+                    size,
+                    only_counts: false,
+                };
+                *self.accesses.entry((site, traffic)).or_default() +=
+                    Cost::of(operation, addresses, mask);
+            }
+        }
+    }
+
     /// A warp of a block has made `access` at these generic addresses, and left `registers` so.
     pub fn access(
         &mut self,

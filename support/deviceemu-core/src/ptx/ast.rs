@@ -10,6 +10,8 @@ pub struct Module<'a> {
     pub text: &'a str,
     /// The number in `.target sm_70`.
     pub target: u32,
+    /// It ends in `a`, as `sm_90a` does: the module is for that architecture alone.
+    pub is_specific: bool,
     /// Compiled with `-G`.
     pub debug: bool,
     pub variables: Vec<Variable<'a>>,

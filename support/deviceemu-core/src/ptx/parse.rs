@@ -86,6 +86,7 @@ impl<'a> Parser<'a> {
         let line = self.cursor.line;
         let targets = self.cursor.list(Cursor::word)?;
         self.module.debug = targets.contains(&"debug");
+        self.module.is_specific = targets.contains(&"sm_90a");
         let target = targets.into_iter().find_map(|name| {
             name.strip_prefix("sm_")?
                 .trim_end_matches(['a', 'f'])
@@ -172,6 +173,9 @@ impl<'a> Parser<'a> {
                 }
                 "minnctapersm" | "maxnctapersm" | "maxnreg" => drop(cursor.literal()?),
                 "noreturn" => {}
+                _ if name.contains("cluster") => {
+                    return Err(Error::unsupported(cursor.line, "thread block clusters"))
+                }
                 "pragma" => cursor.skip_past(';')?,
                 _ => {
                     return Err(Error::unsupported(

@@ -2,6 +2,7 @@
 
 use super::graph::{Executable, Graph, Node, Task};
 use super::work::KernelCall;
+use crate::capability::Capability;
 use crate::ffi::{ArrayShape, Resource, Sampler, Status};
 use crate::streams::{Clock, Epoch};
 use deviceemu_core::memory::Owner;
@@ -191,6 +192,7 @@ pub struct Kernel {
     /// Its module's `.target`.
     pub target: u32,
     /// The share of the cache that it asks to have as shared memory, which is only remembered.
+    pub capability: Capability,
     pub carve_out: i32,
 }
 

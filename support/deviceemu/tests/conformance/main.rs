@@ -22,6 +22,7 @@ mod instructions;
 mod record;
 mod surfaces;
 mod table;
+mod tensor;
 mod textures;
 mod variants;
 mod volumes;

@@ -4,6 +4,8 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+use cudarc::driver::DriverError;
+
 use crate::common::isolate;
 use crate::device::{self, Module};
 use crate::inputs::Row;
@@ -57,10 +59,19 @@ pub fn group(name: &str, body: impl FnOnce(&mut Record)) {
 
 impl Table<'_> {
     pub fn answer(&self, module: &Module, record: &mut Record) {
+        self.answer_with(|| module.run(self.kernel, self.rows, &self.extra), record)
+    }
+
+    /// The same, for a kernel that is `run` in some other way.
+    pub fn answer_with(
+        &self,
+        run: impl FnOnce() -> Result<Vec<[u64; 2]>, DriverError>,
+        record: &mut Record,
+    ) {
         if record::only().is_some_and(|part| !self.name.contains(&part)) {
             return;
         }
-        let results = match module.run(self.kernel, self.rows, &self.extra) {
+        let results = match run() {
             Ok(results) => results,
             Err(error) => return record.fail(self.name, &format!("{:?}", error.0)),
         };

@@ -44,3 +44,13 @@ fn addresses_and_masks() {
 fn values() {
     check(&source!("advice_values"));
 }
+
+#[test]
+fn asynchronous_copies() {
+    check(&source!("advice_copies"));
+}
+
+#[test]
+fn tensor_cores() {
+    check(&source!("advice_products"));
+}

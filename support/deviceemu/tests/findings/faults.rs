@@ -279,7 +279,7 @@ fn one_that_goes_round_and_round_is() {
 #[test]
 fn a_refusal_names_the_feature_and_the_source_line() {
     for (kernel, comment, feature) in [
-        ("wait_for_copies", "// copies", "asynchronous copies"),
+        ("wait_for_blocks", "// blocks", "thread block clusters"),
         ("synchronise", "// cluster", "thread block clusters"),
     ] {
         let line = 1 + FAULTS

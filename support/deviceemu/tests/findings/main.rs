@@ -2,6 +2,7 @@
 
 mod advice;
 mod arguments;
+mod capability;
 #[path = "../common/mod.rs"]
 mod common;
 mod correct;
@@ -27,6 +28,7 @@ mod settings;
 mod sources;
 mod streams;
 mod surfaces;
+mod tensor;
 mod trace;
 mod values;
 mod visibility;

@@ -64,10 +64,10 @@ KERNEL sweep(int* out, const int* in, int n, int wraps) {
 }
 
 __device__ __noinline__ void wait() {
-    asm volatile("cp.async.wait_all;");  // copies
+    asm volatile("barrier.cluster.wait;");  // blocks
 }
 
-KERNEL wait_for_copies() { wait(); }
+KERNEL wait_for_blocks() { wait(); }
 
 KERNEL synchronise(unsigned* out) {
     asm("mov.u32 %0, %%clusterid.x;" : "=r"(*out));  // cluster

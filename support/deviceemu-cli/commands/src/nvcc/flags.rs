@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-/// The emulated device's compute capability, which is also the oldest that nvcc 13 knows.
+/// The oldest that nvcc 13 knows.
 const OLDEST: u32 = 75;
 /// The newest whose PTX the emulator reads.
 const NEWEST: u32 = 90;
@@ -52,10 +52,12 @@ pub fn for_emulator(given: &[OsString]) -> Vec<OsString> {
     // The host's line numbers, and whole stacks, let a finding name the line that made a call.
     let mut flags = vec!["-Xcompiler=-g1,-fno-optimize-sibling-calls".into()];
     flags.extend(rest);
-    flags.extend([
-        format!("-arch=compute_{architecture}").into(),
-        "--no-compress".into(),
-    ]);
+    // Given `-arch=compute_90a`, nvcc would compile for plain `compute_90` too, which has no `wgmma`.
+    let target = match architecture.ends_with('a') {
+        true => format!("-gencode=arch=compute_{architecture},code=compute_{architecture}"),
+        false => format!("-arch=compute_{architecture}"),
+    };
+    flags.extend([target.into(), "--no-compress".into()]);
     flags.extend((!has(&["-G", "--device-debug"])).then(|| "-lineinfo".into()));
     flags
 }
@@ -103,7 +105,6 @@ mod tests {
             ("-arch=native", "75"),
             ("-arch=all-major", "75"),
             ("-arch=sm_120", "90"),
-            ("-arch=sm_90a", "90a"),
             ("-gencode arch=compute_89,code=sm_89 -gencode=arch=compute_80,code=\"sm_80,compute_80\"", "80"),
             ("--generate-code=arch=compute_52,code=[compute_52,sm_52]", "75"),
         ] {
@@ -111,6 +112,12 @@ mod tests {
             let end = format!(" -o a -arch=compute_{architecture} --no-compress -lineinfo");
             assert!(flags.ends_with(&end) && !flags.contains("sm_"), "{typed}: {flags}");
         }
+    }
+
+    #[test]
+    fn hoppers_own_instructions_get_their_architecture_alone() {
+        let end = "a.cu -gencode=arch=compute_90a,code=compute_90a --no-compress -lineinfo";
+        assert!(changed("-arch=sm_90a a.cu").ends_with(end));
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 mod exchange;
 mod loads;
+mod matrices;
 mod nans;
 mod register;
 mod registers;
@@ -16,6 +17,7 @@ mod taint;
 mod written;
 
 pub use exchange::exchanged;
+pub use matrices::{BadElements, Unready};
 pub use registers::Taints;
 pub use results::{awaited, downloaded, left_in};
 pub use taint::{Taint, Warp};

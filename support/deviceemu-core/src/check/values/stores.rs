@@ -52,7 +52,7 @@ impl Checker<'_> {
         }
     }
 
-    fn store_taint(
+    pub(super) fn store_taint(
         &mut self,
         block: &BlockChecks,
         (warp, lane): (Warp, usize),

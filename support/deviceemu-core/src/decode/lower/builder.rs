@@ -4,13 +4,14 @@ use super::loads::Loads;
 use crate::decode::features::feature_of;
 use crate::decode::resolve::{Arg, Body, Line};
 use crate::decode::usage::Usage;
-use crate::decode::{Block, Exit, Function, Op, Preset};
+use crate::decode::{Block, Exit, Function, Op, Preset, SharedVariable};
 use crate::ptx::{Error, Result};
 use crate::registers::{Slot, Width};
 use std::collections::HashMap;
 
 pub struct Lowering<'b, 'a> {
     pub body: &'b Body<'a>,
+    pub shared: &'b [SharedVariable],
     pub usage: Usage,
     pub loads: Loads,
     pub function: Function,

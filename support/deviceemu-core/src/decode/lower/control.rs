@@ -124,6 +124,7 @@ impl Lowering<'_, '_> {
                     threads,
                     waits: action != "arrive",
                     aligned,
+                    is_warpgroups: false,
                     tally,
                 },
                 next,

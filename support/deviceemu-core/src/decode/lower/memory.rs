@@ -6,7 +6,7 @@ use crate::arith::{Atomic, Modifiers};
 use crate::decode::resolve::{Arg, Line, Register};
 use crate::decode::symbols::Symbol;
 use crate::decode::{
-    Access, Action, Class, Demand, Fence, Op, Ordering, Preset, Role, Scope, Span,
+    Access, Action, Class, Demand, Fence, Op, Ordering, Preset, Role, Scope, Span, Task,
 };
 use crate::memory::{LOCAL_WINDOW, SHARED_WINDOW};
 use crate::ptx::{Literal, Result, Space, Type};
@@ -54,6 +54,18 @@ fn class(line: &Line, semantics: Option<&str>, scope: Scope) -> Class {
 impl Lowering<'_, '_> {
     pub fn fence(&mut self, m: &mut Modifiers) -> Result<()> {
         let semantics = m.one_of(&["sc", "acq_rel", "acquire", "release"]);
+        if m.flag("mbarrier_init") {
+            // It orders nothing but for other blocks of a cluster.
+            m.flag("cluster");
+            return Ok(());
+        }
+        if m.flag("proxy") {
+            self.understood(m.one_of(&["async"]))?;
+            if m.space() != Space::Global {
+                self.offload(self.task(Task::ProxyFence));
+            }
+            return Ok(());
+        }
         self.push(Op::Fence(Fence {
             scope: scope(m),
             ordering: ordering(semantics.or(Some("acq_rel"))),
@@ -136,7 +148,8 @@ impl Lowering<'_, '_> {
             _ if !m.is_empty() => return self.unsupported(),
             _ => return self.malformed(),
         };
-        let (base, offset) = self.address(line)?;
+        let (base, offset) = self.understood(line.address())?;
+        let (base, offset) = self.address(base, offset)?;
         self.push(Op::Access(Box::new(Access {
             site: line.site,
             space,
@@ -239,17 +252,16 @@ impl Lowering<'_, '_> {
             .all(|&line| cuts(&self.body.lines[line]))
     }
 
-    fn address(&mut self, line: &Line) -> Result<(Slot, i64)> {
-        match line.address() {
-            Some((&Arg::Symbol(symbol, _), offset)) => {
+    pub fn address(&mut self, base: &Arg, offset: i64) -> Result<(Slot, i64)> {
+        match *base {
+            Arg::Symbol(symbol, _) => {
                 let (base, start) = self.symbol(symbol);
                 Ok((
                     base.unwrap_or_else(|| self.constant(0, Type::U64)),
                     offset.wrapping_add_unsigned(start),
                 ))
             }
-            Some((base, offset)) => Ok((self.source(base, Type::U64)?, offset)),
-            None => self.malformed(),
+            _ => Ok((self.source(base, Type::U64)?, offset)),
         }
     }
 

@@ -1,25 +1,30 @@
 //! Resolved instructions to operations in basic blocks.
 
 mod arithmetic;
+mod asynchronous;
 mod builder;
 mod control;
+mod layout;
 mod loads;
+mod matrices;
 mod memory;
 mod operands;
 mod operations;
+mod products;
 mod texture;
 
 use super::resolve::{Arg, Body, LABEL};
 use super::usage::Usage;
 use super::{
     aliases, order, provenance, roles, surfaces, watch, Exit, Expressions, Function, Preset,
+    SharedVariable,
 };
 use crate::arith::Modifiers;
 use crate::ptx::{self, Result};
 use builder::Lowering;
 use loads::Loads;
 
-pub fn lower(source: &ptx::Function, body: &Body) -> Result<Function> {
+pub fn lower(source: &ptx::Function, body: &Body, shared: &[SharedVariable]) -> Result<Function> {
     let usage = Usage::of(body);
     let function = Function {
         parameters: body.parameters.clone(),
@@ -32,6 +37,7 @@ pub fn lower(source: &ptx::Function, body: &Body) -> Result<Function> {
     let (presets, labels) = Default::default();
     let mut lowering = Lowering {
         body,
+        shared,
         usage,
         loads,
         function,
@@ -127,7 +133,17 @@ impl Lowering<'_, '_> {
             "tex" | "tld4" => self.texture(name, m, operands)?,
             surfaces::ADDRESS => self.surface_address(m, operands)?,
             "membar" | "fence" => self.fence(m)?,
+            "ldmatrix" | "stmatrix" | "movmatrix" => self.move_matrices(name, m, operands)?,
+            "wmma" if !line.has("mma") => self.move_fragment(m, operands)?,
+            "mma" | "wmma" => self.warp_product(m, operands)?,
+            "wgmma" => self.warpgroup(m, operands)?,
+            "cp" => self.asynchronous_copy(m, operands)?,
+            "mbarrier" => self.mbarrier(m, operands)?,
+            "elect" => self.elect(m, operands)?,
+            // Registers are never short here.
+            "setmaxnreg" => return Ok(()),
             "bra" | "brx" | "ret" | "exit" | "trap" | "call" => self.jump(name, m, operands)?,
+            "barrier" if line.has("cluster") => return self.unsupported(),
             "bar" | "barrier" if !line.has("warp") => self.barrier(name, m, operands)?,
             "bar" | "shfl" | "vote" | "match" | "redux" => self.collective(name, m, operands)?,
             // Hints about time and caches, which change no result.

@@ -8,7 +8,7 @@ use crate::decode::features::feature_of;
 use crate::decode::resolve::{Arg, Register};
 use crate::decode::symbols::Symbol;
 use crate::decode::{Computation, Op, Preset, Special, DYNAMIC_SHARED};
-use crate::memory::{compartment_base, FUNCTION_WINDOW, PARAMETER_WINDOW};
+use crate::memory::{FUNCTION_WINDOW, PARAMETER_WINDOW};
 use crate::ptx::{Error, Result, Type};
 use crate::registers::{Slot, Width};
 
@@ -109,7 +109,7 @@ impl Lowering<'_, '_> {
             Symbol::Global(address) => (None, address),
             Symbol::Shared(index) => {
                 self.function.shared.insert(index);
-                (None, compartment_base(index))
+                (None, self.shared[index].address)
             }
             Symbol::DynamicShared(_) => self.symbol(Symbol::Shared(DYNAMIC_SHARED)),
             Symbol::Frame(part, span) => (

@@ -1,10 +1,21 @@
 //! How many floating-point operations an instruction counts as, in a profile.
 
+use super::layout::shape;
 use crate::decode::resolve::Line;
 
 /// For one lane, counted as data sheets do: a fused multiply-add is two, and a comparison, a
 /// conversion or a change of sign is none.
 pub fn of(line: &Line) -> u32 {
+    if let Some(shape) = line
+        .opcode
+        .split('.')
+        .find_map(shape)
+        .filter(|_| line.has("mma") || line.has("mma_async"))
+    {
+        // The lanes share a product's multiply-adds.
+        let lanes = if line.has("wgmma") { 128 } else { 32 };
+        return (shape.into_iter().fold(2, usize::saturating_mul) / lanes) as u32;
+    }
     let each = match line.name() {
         "fma" | "mad" => 2,
         "add" | "sub" | "mul" | "div" => 1,

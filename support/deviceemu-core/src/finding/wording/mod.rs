@@ -1,6 +1,7 @@
 //! The words of every finding: what happened, to whom, and what to do about it.
 
 mod addresses;
+mod asynchronous;
 mod divergence;
 mod host;
 mod launches;
@@ -69,6 +70,7 @@ impl Finding {
             Mistake::WarpMask { at, mask, arrived, fault } => divergence::warp_mask(at, *mask, *arrived, fault),
             Mistake::BadFree { at, address, was_freed } => storage::bad_free(at, *address, *was_freed),
             Mistake::Launch(mistake) => launches::message(mistake),
+            Mistake::Async(mistake) => asynchronous::message(mistake),
             Mistake::Race(race) => races::race(race),
             Mistake::Host(mistake) => host::message(mistake),
             Mistake::BadValue(value) => values::bad_value(value),

@@ -1,19 +1,16 @@
 //! The emulated devices. Their limits are a recent GPU's; their clocks and buses are nominal.
 
+use crate::capability::Capability;
 use crate::driver::state::Driver;
 use crate::ffi::{Out, Result, Status};
 use crate::visible;
 use deviceemu_core::limits::{
-    BLOCK_SIDES, BLOCK_THREADS, CONSTANT_BYTES, GRID_SIDES, MULTIPROCESSORS, SHARED_BYTES,
-    STATIC_SHARED_BYTES,
+    BLOCK_SIDES, BLOCK_THREADS, CONSTANT_BYTES, GRID_SIDES, MULTIPROCESSORS, STATIC_SHARED_BYTES,
 };
 
 /// Every emulated device's name starts with this.
 pub const DEVICE_NAME: &str = "deviceemu";
 pub const DRIVER_VERSION: i32 = 13050;
-pub const CAPABILITY: (i32, i32) = (7, 5);
-pub const MULTIPROCESSOR_THREADS: u32 = 2048;
-pub const MULTIPROCESSOR_BLOCKS: u32 = 32;
 pub const TEXTURE_ALIGNMENT: u64 = 512;
 pub const TEXTURE_PITCH_ALIGNMENT: u64 = 32;
 pub const TEXTURE_SIDES: [u64; 2] = [131072, 65000];
@@ -75,7 +72,7 @@ impl Driver {
 }
 
 /// By the number of a `CUdevice_attribute`.
-pub fn attribute(number: u32, device: usize) -> Result<i32> {
+pub fn attribute(number: u32, device: usize, capability: Capability) -> Result<i32> {
     Ok(match number {
         1 => BLOCK_THREADS as i32,
         2..=4 => BLOCK_SIDES[number as usize - 2] as i32,
@@ -98,17 +95,18 @@ pub fn attribute(number: u32, device: usize) -> Result<i32> {
         33 => device as i32, // PCI_BUS_ID
         37 => 64,            // GLOBAL_MEMORY_BUS_WIDTH
         38 => 1 << 20,       // L2_CACHE_SIZE
-        39 => MULTIPROCESSOR_THREADS as i32,
+        39 => capability.threads as i32,
         40 => 2, // ASYNC_ENGINE_COUNT
         51 => TEXTURE_PITCH_ALIGNMENT as i32,
         69 => 1 << 28, // MAXIMUM_TEXTURE1D_LINEAR_WIDTH
         72 => 2097120, // MAXIMUM_TEXTURE2D_LINEAR_PITCH
-        75 => CAPABILITY.0,
-        76 => CAPABILITY.1,
-        81 | 97 => SHARED_BYTES as i32,
+        75 => capability.major(),
+        76 => capability.minor(),
+        81 | 97 => capability.shared_bytes as i32,
         87 => 2, // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
         95 => 1, // COOPERATIVE_LAUNCH
-        106 => MULTIPROCESSOR_BLOCKS as i32,
+        106 => capability.blocks as i32,
+        127 => capability.has_tensor_maps().into(),
         // Overlap, mapping, concurrent kernels, unified addressing, priorities, managed memory and
         // concurrent use of it, registering host memory and using its pointer, and `cuMemAllocAsync`.
         15 | 19 | 31 | 41 | 78 | 83 | 89 | 91 | 99 | 115 => 1,

@@ -1,10 +1,9 @@
 //! A kernel's attributes, and how many of its blocks fit a multiprocessor.
 
-use super::device::{CAPABILITY, MULTIPROCESSOR_BLOCKS, MULTIPROCESSOR_THREADS};
 use crate::driver::objects::Kernel;
 use crate::driver::state::Driver;
 use crate::ffi::{HostFunction, Out, Result, Status};
-use deviceemu_core::limits::{MULTIPROCESSORS, SHARED_BYTES};
+use deviceemu_core::limits::MULTIPROCESSORS;
 
 impl Driver {
     pub fn kernel(&mut self, handle: u64) -> Result<&mut Kernel> {
@@ -39,7 +38,7 @@ impl Kernel {
             // Registers are never short here; this many let every thread of a multiprocessor run.
             4 => 32,
             5 => self.target as i32,
-            6 => CAPABILITY.0 * 10 + CAPABILITY.1,
+            6 => self.capability.number as i32,
             8 => self.code.dynamic_shared_limit() as i32,
             9 => self.carve_out,
             2 | 7 | 10..=15 => 0,
@@ -60,7 +59,10 @@ impl Kernel {
     pub fn set_attribute(&mut self, number: u32, value: i32) -> Result {
         match (number, value) {
             (8, 0..) => {
-                Status::InvalidValue.unless(self.code.set_dynamic_shared_limit(value as u64))?
+                let fits =
+                    self.code.static_shared_bytes() + value as u64 <= self.capability.shared_bytes;
+                Status::InvalidValue
+                    .unless(fits && self.code.set_dynamic_shared_limit(value as u64))?
             }
             (9, -1..=100) => self.carve_out = value,
             _ => return Err(Status::InvalidValue.into()),
@@ -75,17 +77,18 @@ impl Kernel {
         {
             return Ok(0);
         }
-        let by_shared = SHARED_BYTES / (self.code.static_shared_bytes() + dynamic_shared).max(1);
+        let by_shared = self.capability.shared_bytes
+            / (self.code.static_shared_bytes() + dynamic_shared).max(1);
         Ok(
-            (MULTIPROCESSOR_THREADS / (threads as u32).next_multiple_of(32))
-                .min(MULTIPROCESSOR_BLOCKS)
+            (self.capability.threads / (threads as u32).next_multiple_of(32))
+                .min(self.capability.blocks)
                 .min(by_shared as u32) as i32,
         )
     }
 
     pub fn spare_shared(&self, blocks: i32) -> Result<u64> {
         Status::InvalidValue.unless(blocks > 0)?;
-        Ok((SHARED_BYTES / blocks as u64)
+        Ok((self.capability.shared_bytes / blocks as u64)
             .saturating_sub(self.code.static_shared_bytes())
             .min(self.code.dynamic_shared_limit()))
     }

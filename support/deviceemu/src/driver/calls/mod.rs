@@ -18,4 +18,5 @@ pub mod node;
 mod pointer;
 mod pool;
 mod stream;
+mod tensor_map;
 mod texture;

@@ -43,6 +43,14 @@ impl Session {
                     .inspect(|variable| variables.push(variable.base))
             },
         );
+        let capability = self.settings.capability;
+        let loaded =
+            loaded.and_then(|code| match code.target() {
+                target if target <= capability.number => Ok(code),
+                target => Err(Status::InvalidPtx.because(format!(
+        "the PTX is for sm_{target}, and DEVICEEMU_CAPABILITY makes this device only {}.{}",
+        capability.major(), capability.minor()))),
+            });
         let code =
             loaded.inspect_err(|_| variables.into_iter().for_each(|base| self.release(base)))?;
         let handle = self.objects.new_handle();
@@ -109,6 +117,7 @@ impl Driver {
     }
 
     pub fn find_kernel(&mut self, module: u64, name: Text) -> Result<u64> {
+        let capability = self.settings.capability;
         let (handle, module, name) = (self.objects.new_handle(), self.module(module)?, name.get()?);
         Status::InvalidValue.unless(!name.is_empty())?;
         if let Some(&known) = module.kernels.get(&name) {
@@ -119,6 +128,7 @@ impl Driver {
             code: module.code.kernel(&name)?,
             c_name: format!("{name}\0"),
             target: module.code.target(),
+            capability,
             carve_out: -1,
         };
         module.kernels.insert(name, handle);

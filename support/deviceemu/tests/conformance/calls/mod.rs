@@ -16,6 +16,7 @@ mod pools;
 mod queries;
 mod small;
 mod streams;
+mod tensor_maps;
 mod waits;
 
 use std::ffi::c_void;

@@ -237,3 +237,13 @@ fn float_conversions() {
     cases.each("cvt.ftz.{f32.f16|f64.f32}", "T -> D");
     cases.check("float-conversions");
 }
+
+#[test]
+fn tf32() {
+    let mut cases = Cases::default();
+    cases.each(
+        "cvt.{rna|rna.satfinite|rn|rz|rn.relu|rz.relu}.tf32.f32",
+        "f32 -> b32",
+    );
+    cases.check_for("sm_90", "tf32");
+}

@@ -13,6 +13,8 @@ const FOUR_BYTE_BANKS: u32 = 1;
 calls! { driver_only:
     cudaDriverGetVersion(out: Out<i32>) => cuDriverGetVersion(out);
     cudaRuntimeGetVersion(out: Out<i32>) => out.put(1000 * release());
+    cudaGetDriverEntryPoint(name: Text, out: Out<*const ()>, flags: u64, found: Out<u32>) [ptsz] => find_call(name, out, 1000 * release(), flags, found);
+    cudaGetDriverEntryPointByVersion(name: Text, out: Out<*const ()>, version: i32, flags: u64, found: Out<u32>) [ptsz] => find_call(name, out, version, flags, found);
     cudaGetDeviceCount(out: Out<i32>) => cuDeviceGetCount(out);
     cudaGetDevice(out: Out<i32>) => out.put(device());
     cudaSetDevice(device: i32) => context::set_device(device);
@@ -66,4 +68,16 @@ fn init(device: i32, flags: u32, are_valid: u32) -> Result {
         set_flags(device, flags)?;
     }
     primary(device).map(drop)
+}
+
+/// With no `flags`, the null stream means what it does in the program's own calls.
+fn find_call(name: Text, out: Out<*const ()>, version: i32, flags: u64, found: Out<u32>) -> Result {
+    let own = 1 + u64::from(PER_THREAD.get());
+    cuGetProcAddress_v2(
+        name,
+        out,
+        version,
+        if flags == 0 { own } else { flags },
+        found,
+    )
 }

@@ -37,8 +37,7 @@ missing! {
     cudaFreeMipmappedArray cudaGLGetDevices cudaGLMapBufferObject cudaGLMapBufferObjectAsync
     cudaGLRegisterBufferObject cudaGLSetBufferObjectMapFlags cudaGLSetGLDevice
     cudaGLUnmapBufferObject cudaGLUnmapBufferObjectAsync cudaGLUnregisterBufferObject
-    cudaGetDriverEntryPoint cudaGetDriverEntryPoint_ptsz cudaGetDriverEntryPointByVersion
-    cudaGetDriverEntryPointByVersion_ptsz cudaGetExportTable cudaGetMipmappedArrayLevel
+    cudaGetExportTable cudaGetMipmappedArrayLevel
     cudaGetTextureObjectResourceViewDesc cudaGraphAddDependencies_v2
     cudaGraphAddExternalSemaphoresSignalNode cudaGraphAddExternalSemaphoresWaitNode cudaGraphAddNode
     cudaGraphAddNode_v2 cudaGraphConditionalHandleCreate
