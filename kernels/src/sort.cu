@@ -62,7 +62,7 @@ extern "C" __global__ void counts_to_starts(u32 *counts) {
     counts[i] = sum_before(counts[i]);
 }
 
-// ANCHOR: peers
+// ANCHOR: agree
 // A mask of the lanes that agree with me about one bit. It is this, in fewer instructions:
 //     u32 ones = __ballot_sync(ALL_LANES, digit & bit);
 //     return digit & bit ? ones : ~ones;
@@ -76,7 +76,9 @@ __device__ u32 lanes_that_agree(u32 digit, u32 bit) {
                  : "r"(digit & bit));
     return lanes;
 }
+// ANCHOR_END: agree
 
+// ANCHOR: peers
 // All 32 lanes call this. Each gets the next free place for its digit, in the order of the lanes.
 __device__ u32 take_place(u32 *places, u32 digit) {
     u32 lane = threadIdx.x % 32, peers = ALL_LANES;
@@ -96,14 +98,18 @@ __device__ u32 take_place(u32 *places, u32 digit) {
 // A tile's word for a digit is 0 at first. Later it has a count, and one of these bits.
 const u32 OWN = 1u << 30, RUNNING = 1u << 31;
 
-// Returns how many keys of the earlier tiles have this digit.
+// Returns how many keys of the earlier tiles have this digit. It asks four tiles at once.
 __device__ u32 look_back(volatile u32 status[][DIGITS], u32 tile, u32 digit, u32 count) {
     u32 before = 0, word = OWN;
-    for (int other = (int)tile - 1; other >= 0 && word < RUNNING; other--) {
-        do {
-            word = status[other][digit];
-        } while (word == 0);
-        before += word % OWN;
+    for (int other = (int)tile - 1; word < RUNNING; other -= 4) {
+        u32 words[4];
+        for (int k = 0; k < 4; k++)
+            words[k] = other >= k ? status[other - k][digit] : RUNNING;
+        for (int k = 0; k < 4 && word < RUNNING; k++) {
+            for (word = words[k]; word == 0;)
+                word = status[other - k][digit];
+            before += word % OWN;
+        }
     }
     status[tile][digit] = RUNNING | (before + count);
     return before;
@@ -151,8 +157,10 @@ sort_byte(const u32 *in, u32 n, u32 byte, u32 *out, const u32 starts[][DIGITS],
 
     // 3. Sort the tile, in shared memory.
 #pragma unroll
-    for (u32 row = 0; row < ROWS; row++)
+    for (u32 row = 0; row < ROWS; row++) {
+        asm volatile("" : "+r"(keys[row])); // Find the digit again, and save a register.
         sorted[take_place(places[warp], digit_of(keys[row], byte))] = keys[row];
+    }
 
     // 4. Thread t finds how far the keys with digit t move, from the tile to the output.
     moves[t] = starts[byte][t] + look_back(status, tile, t, count) - start_in_tile;
@@ -161,9 +169,9 @@ sort_byte(const u32 *in, u32 n, u32 byte, u32 *out, const u32 starts[][DIGITS],
     // 5. Neighbouring threads write neighbouring keys.
 #pragma unroll
     for (u32 row = 0; row < ROWS; row++) {
-        u32 i = DIGITS * row + t, key = sorted[i];
+        u32 i = DIGITS * row + t, key = sorted[i], to = i + moves[digit_of(key, byte)];
         if (i < size)
-            out[moves[digit_of(key, byte)] + i] = key;
+            out[to] = key;
     }
 }
 // ANCHOR_END: sort_byte

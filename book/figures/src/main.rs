@@ -36,6 +36,9 @@ const ALL: &[(&str, Draw)] = &[
     ("timeline", timeline::figure),
     ("mapped", || Ok(between::mapped())),
     ("shares", || Ok(between::shares())),
+    ("doubling", figures::doubling::figure),
+    ("look-back", figures::look_back::figure),
+    ("splits", figures::splits::figure),
 ];
 
 fn main() -> ExitCode {

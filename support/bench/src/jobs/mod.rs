@@ -7,6 +7,7 @@ mod julia;
 mod memory;
 mod picture;
 mod rays;
+mod scan;
 mod upload;
 mod vector_add;
 mod zero_copy;
@@ -62,6 +63,8 @@ pub static JOBS: &[Entry] = &[
     job("histogram", "histogram-file", histogram::from_a_file),
     job("upload", "upload", upload::run),
     job("zero-copy", "zero-copy", zero_copy::run),
+    job("scan", "scan", scan::scan).beside(&scan::CUB),
+    job("scan", "sort", scan::sort).beside(&scan::CUB),
 ];
 
 #[cfg(test)]
