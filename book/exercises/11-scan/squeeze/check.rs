@@ -17,7 +17,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
 fn rows(lab: &mut Lab, columns: usize, shape: Shape) -> Result<()> {
     let rows = shape.grid.0 as usize;
     lab.case(format!("{rows} rows of {columns}, with {shape}"))?;
-    let (mut all, mut expected, mut expected_counts) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut all, mut expected, mut expected_counts]: [Vec<u32>; 3] = Default::default();
     // Of every four rows, one has no zeros and one has nothing else.
     for zeros_in_ten in [5, 0, 10, 2].into_iter().cycle().take(rows) {
         let mut row = lab.words(columns, 1..=999);
