@@ -97,7 +97,7 @@ fn draw(steps: &[Step]) -> Drawing {
             drawing.text(
                 "start small",
                 (0.0, y + CELL.1 / 2.0),
-                format!("step {row}"),
+                format!("{} away", 1 << (row - 1)),
             );
             (0..VALUES.len()).for_each(|t| drawing.line("rule", (x(t), above), (x(t), y)));
         }
