@@ -13,3 +13,19 @@ extern "C" __global__ void read_all(const uint4 *__restrict__ data, size_t n, un
     if (mixed == 0x5eed5eed)
         atomicAdd(sink, 1);
 }
+
+// The other yardstick: multiplies and adds as fast as it can, 512 operations in each turn, and
+// touches no memory. Eight sums that don't depend on each other keep the arithmetic units busy.
+extern "C" __global__ void multiply_all(float factor, float term, unsigned turns, unsigned *sink) {
+    float sums[8], total = 0;
+    for (int i = 0; i < 8; i++)
+        sums[i] = threadIdx.x + i;
+    for (unsigned turn = 0; turn < turns; turn++)
+#pragma unroll
+        for (int i = 0; i < 256; i++)
+            sums[i % 8] = sums[i % 8] * factor + term;
+    for (int i = 0; i < 8; i++)
+        total += sums[i];
+    if (total < 0)
+        atomicAdd(sink, 1);
+}

@@ -14,6 +14,7 @@ mod evidence;
 mod lab;
 mod launch;
 mod limits;
+mod product;
 pub mod sharing;
 mod verdict;
 pub mod workload;

@@ -9,7 +9,7 @@ mod trace;
 use anyhow::{bail, Result};
 use diagrams::{between, kernels, machine};
 use draw::Figure;
-use figures::{banks, coalescing, divergence, indexing, timeline, tree};
+use figures::{banks, coalescing, divergence, indexing, matmul, roofline, timeline, tree};
 use std::process::ExitCode;
 
 type Draw = fn() -> Result<Figure>;
@@ -39,6 +39,10 @@ const ALL: &[(&str, Draw)] = &[
     ("doubling", figures::doubling::figure),
     ("look-back", figures::look_back::figure),
     ("splits", figures::splits::figure),
+    ("product", || Ok(kernels::product())),
+    ("roofline", roofline::figure),
+    ("walk", matmul::walk),
+    ("patch", matmul::patch),
 ];
 
 fn main() -> ExitCode {

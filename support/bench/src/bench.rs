@@ -141,6 +141,26 @@ impl Bench {
         self.keep_ceiling(self.with_events("copying alone", copy)?)
     }
 
+    /// Sets the ceiling of a compute-bound job: the time to do its `operations` on floats, as fused
+    /// multiply-adds of registers.
+    pub fn ceiling_multiply(&mut self, operations: u64) -> Result<()> {
+        const OPERATIONS_IN_TURN: u64 = 512;
+        self.current()?.operations = Some(operations);
+        let kernel = book_lab::kernel(&self.ctx, book_kernels::CEILING, "multiply_all")?;
+        let config = self.grid(1);
+        let threads = u64::from(config.grid_dim.0 * config.block_dim.0);
+        let turns = u32::try_from(operations.div_ceil(threads * OPERATIONS_IN_TURN))?;
+        let (factor, term) = (0.999f32, 0.3f32);
+        let timing = self.with_events("multiplying alone", || {
+            let mut launch = self.stream.launch_builder(&kernel);
+            launch.arg(&factor).arg(&term).arg(&turns).arg(&self.sink);
+            // SAFETY: the kernel touches nothing but the sink, and that only atomically.
+            unsafe { launch.launch(config) }?;
+            Ok(())
+        })?;
+        self.keep_ceiling(timing)
+    }
+
     /// Sets the job's ceiling to the time of what `work` queues on the stream.
     pub fn ceiling(&mut self, name: &str, work: impl FnMut() -> Result<()>) -> Result<()> {
         self.keep_ceiling(self.with_events(name, work)?)
@@ -225,12 +245,16 @@ impl Bench {
         })
     }
 
-    fn read<T>(&self, data: &CudaSlice<T>, blocks_per_sm: u32) -> Result<()> {
-        let config = LaunchConfig {
+    fn grid(&self, blocks_per_sm: u32) -> LaunchConfig {
+        LaunchConfig {
             grid_dim: (blocks_per_sm * self.sms, 1, 1),
             block_dim: (self.size(1024, 32), 1, 1),
             shared_mem_bytes: 0,
-        };
+        }
+    }
+
+    fn read<T>(&self, data: &CudaSlice<T>, blocks_per_sm: u32) -> Result<()> {
+        let config = self.grid(blocks_per_sm);
         let loads = data.num_bytes() / 16;
         let mut launch = self.stream.launch_builder(&self.read_all);
         launch.arg(data).arg(&loads).arg(&self.sink);

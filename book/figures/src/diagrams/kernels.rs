@@ -1,6 +1,7 @@
 //! How a kernel's threads and data are laid out.
 
 use crate::draw::{Drawing, Figure};
+use std::ops::Range;
 
 pub fn tiles() -> Figure {
     let (left, top, pixel) = (30.0, 36.0, 4.5);
@@ -127,4 +128,36 @@ pub fn halo() -> Figure {
         alt,
         "After eight steps, all but eight cells at each end are still right.",
     )
+}
+
+pub fn product() -> Figure {
+    let (cell, mut d) = (18.0, Drawing::default());
+    let (a, b, c) = ((50.0, 154.0), (190.0, 26.0), (190.0, 154.0));
+    let mut cells = |look, (x, y): (f64, f64), rows: Range<i32>, columns: Range<i32>| {
+        let at = |index: i32| cell * f64::from(index);
+        let row = |row| columns.clone().map(move |col| (x + at(col), y + at(row)));
+        let corners = rows.flat_map(row);
+        d.rects(look, corners.map(|at| (at, (cell - 1.5, cell - 1.5))));
+    };
+    cells("shade", a, 0..4, 0..6);
+    cells("shade", b, 0..6, 0..5);
+    cells("shade", c, 0..4, 0..5);
+    cells("solid blue", a, 1..2, 0..6);
+    cells("solid orange", b, 0..6, 3..4);
+    cells("solid green", c, 1..2, 3..4);
+    for (look, place, text) in [
+        ("bold", (104.0, 240.0), "A"),
+        ("bold", (174.0, 79.0), "B"),
+        ("bold", (235.0, 240.0), "C"),
+        ("", (104.0, 142.0), "k columns"),
+        ("", (235.0, 12.0), "n columns"),
+        ("start", (288.0, 79.0), "k rows"),
+        ("start", (288.0, 190.0), "m rows"),
+    ] {
+        d.text(look, place, text);
+    }
+    let alt = "A is to the left of C, and B is above it. The row of A that is level with an \
+               element of C, and the column of B that is above it, are marked.";
+    let caption = "The green element of C is the blue row of A times the orange column of B.";
+    Figure::still(d, 250.0, alt, caption)
 }

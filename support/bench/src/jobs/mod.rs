@@ -4,6 +4,7 @@ mod dot;
 mod heat;
 mod histogram;
 mod julia;
+mod matmul;
 mod memory;
 mod picture;
 mod rays;
@@ -65,6 +66,8 @@ pub static JOBS: &[Entry] = &[
     job("zero-copy", "zero-copy", zero_copy::run),
     job("scan", "scan", scan::scan).beside(&scan::CUB),
     job("scan", "sort", scan::sort).beside(&scan::CUB),
+    job("matmul", "matmul-f32", |bench| matmul::run(bench, "matmul-f32", 4096)),
+    job("matmul", "matmul-edges", |bench| matmul::run(bench, "matmul-edges", 4001)),
 ];
 
 #[cfg(test)]
