@@ -8,7 +8,9 @@ use proptest::prelude::*;
 use proptest::sample::{select, Index};
 use proptest::test_runner::{Config, RngSeed};
 
-const SEEDS: [&str; 4] = [
+const SEEDS: [&str; 6] = [
+    include_str!("kernels/advice_copies.ptx"),
+    include_str!("kernels/advice_products.ptx"),
     include_str!("kernels/bad_meetings.ptx"),
     include_str!("kernels/calls.ptx"),
     include_str!("kernels/good_atomics.ptx"),

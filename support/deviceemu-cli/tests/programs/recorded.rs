@@ -55,3 +55,16 @@ programs! {
     streams []
     textures []
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn pipelines_unoptimised() {
+    compare("pipelines", &["-G"], &[]);
+}
+
+/// There a tile of several warps keeps its scratch in shared memory that the card reserves.
+#[test]
+#[ignore = "needs nvcc"]
+fn groups_for_a_newer_card() {
+    compare("groups", &["-arch=sm_80"], &[]);
+}

@@ -116,14 +116,15 @@ impl BlockChecks {
             &mut self.warps[warp as usize].proxy_fences,
         );
         lanes(mask).for_each(|lane| fences[lane] = now);
+        self.fenced_barrier = self.order.last_barrier();
     }
 
-    /// Whether the thread that made a store has fenced since, or else a lane of this `warp`.
+    /// Whether a store has been fenced: by its own thread, by any after a barrier, or by this `warp`.
     fn is_fenced(&self, store: Epoch, warp: u32) -> bool {
         let own =
             self.warps[store.thread() as usize / 32].proxy_fences[store.thread() as usize % 32];
         store.time == 0
-            || store.time < own
+            || store.time < own.max(self.fenced_barrier)
             || (self.warps[warp as usize].proxy_fences.iter()).any(|&time| store.time < time)
     }
 }

@@ -13,7 +13,7 @@ use super::skipping::{Edge, Verdict};
 use super::tiles::Deferred;
 use super::values::{FrameChecks, Leftover, Return, ValueChecks};
 use crate::access::Class;
-use crate::decode::Site;
+use crate::decode::{SharedVariable, Site};
 use crate::finding::Findings;
 use crate::lanes::{lanes_of_warp, Mask, LANES};
 use crate::launch_info::LaunchInfo;
@@ -147,6 +147,8 @@ pub struct BlockChecks {
     pub(super) warps: Vec<WarpChecks>,
     pub(super) aliases: Aliases,
     pub(super) channels: Channels,
+    /// The time of the last barrier that some thread has run `fence.proxy.async` after.
+    pub(super) fenced_barrier: u32,
 }
 
 pub struct SharedChecks {
@@ -154,6 +156,8 @@ pub struct SharedChecks {
     pub shadow: Shadow,
     pub deferred: Deferred,
     pub flights: Flights,
+    /// Cooperative groups clear what they need of it with atomics, so it counts as written.
+    is_reserved: bool,
 }
 
 #[derive(Default)]
@@ -174,7 +178,8 @@ pub struct WarpChecks {
 impl BlockChecks {
     pub fn new(checker: &Checker) -> Self {
         let launch = checker.launch;
-        let shared = |bytes| SharedChecks {
+        let shared = |bytes, variable: &SharedVariable| SharedChecks {
+            is_reserved: variable.is_reserved(),
             written: Written::none(bytes),
             shadow: Shadow::whole(bytes),
             deferred: Deferred::default(),
@@ -193,7 +198,8 @@ impl BlockChecks {
             order: HappensBefore::new(launch.needs.synchronisation, checker.clocks.clone()),
             shared: launch
                 .shared_sizes()
-                .map(|bytes| bytes.map(shared))
+                .zip(&launch.program.shared)
+                .map(|(bytes, variable)| Some(shared(bytes?, variable)))
                 .collect(),
             warps: (0..threads.div_ceil(32)).map(warp).collect(),
             ..Self::default()
@@ -206,11 +212,14 @@ impl BlockChecks {
 
     /// Forgets the last block, for block `index`.
     pub fn start(&mut self, index: u64) {
-        self.index = index;
+        (self.index, self.fenced_barrier) = (index, 0);
         self.order.start(index as u32);
         (self.flags, self.releases, self.last_barrier, self.channels) = Default::default();
         for shared in self.shared.iter_mut().flatten() {
             shared.written.clear();
+            if shared.is_reserved {
+                shared.written.mark(0..shared.written.len());
+            }
             shared.shadow.clear();
             shared.deferred.clear();
             shared.flights.clear();

@@ -72,6 +72,11 @@ fn oldest_target(opcode: &str) -> &'static str {
     }
 }
 
+/// Whether it is one of those, which a reader writes as inline PTX in a small function of its own.
+pub fn is_inline_only(opcode: &str) -> bool {
+    !oldest_target(opcode).is_empty()
+}
+
 /// The compiler passes inline PTX on unread, so it is a driver that refuses what the target lacks.
 pub fn check_target(module: &Module, function: &Function) -> Result<()> {
     let target = format!(

@@ -2,6 +2,7 @@
 
 use super::ordering::{Class, Fence, Ordering, Role, Synchronisation};
 use super::site::{Site, Sites};
+use super::symbols::RESERVED;
 use super::watch::{Computation, Watch, Watches};
 use super::{Expressions, FrameLayout, NamedAccess, Offload, Service};
 use crate::arith::{Atomic, Formula};
@@ -26,6 +27,13 @@ pub struct SharedVariable {
     pub bytes: u64,
     /// Its shared address, which is at or near the start of its compartment.
     pub address: u64,
+}
+
+impl SharedVariable {
+    /// Whether it is the card's own, and no part of what the kernel declares.
+    pub fn is_reserved(&self) -> bool {
+        self.name == RESERVED
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -411,7 +419,9 @@ impl Program {
         needs.static_shared = needs
             .shared
             .iter()
-            .map(|&index| self.shared[index].bytes)
+            .map(|&index| &self.shared[index])
+            .filter(|variable| !variable.is_reserved())
+            .map(|variable| variable.bytes)
             .sum();
         needs
     }

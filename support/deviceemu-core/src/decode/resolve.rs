@@ -1,5 +1,6 @@
 //! Gives every name in a function its meaning, and lays out the function's own memory.
 
+use super::features::is_inline_only;
 use super::symbols::{Symbol, Symbols};
 use super::{Site, Sites, Span, Special, ARGUMENTS, LOCALS};
 use crate::memory::COMPARTMENT_BYTES;
@@ -129,6 +130,9 @@ pub fn resolve<'a>(
                 operands,
             }) => {
                 last = (sites.add(*line, *location)?, *line);
+                if is_inline_only(opcode) {
+                    sites.leave_wrapper(last.0);
+                }
                 let guard = guard.as_ref().map(|guard| resolver.operand(guard));
                 // It reads the registers that it writes, so they are named again as an operand.
                 let added_to = operands

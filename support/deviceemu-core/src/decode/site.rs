@@ -3,7 +3,7 @@
 use super::toolkit::{header_name, is_library, lends_shuffles};
 use crate::ptx::{self, Error, Result};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// An index into [`Sites`]: which instruction did something.
 pub type Site = u32;
@@ -100,7 +100,12 @@ pub struct Sites {
     positions: Vec<Position>,
     /// Each site's line of the PTX, and its index among the positions.
     sites: Vec<(u32, Option<usize>)>,
+    /// By the line and the column of a call, the first and the last line that were inlined there.
+    inlined: OnceLock<HashMap<[u32; 2], [u32; 2]>>,
 }
+
+/// A function whose code spans more lines than this does more than wrap an instruction.
+const LONGEST_WRAPPER: u32 = 12;
 
 /// With `-G`, a `.loc` does not say what it was inlined into. In one of the reader's functions, a
 /// header's line is taken to belong to the reader's line before it.
@@ -171,6 +176,7 @@ impl Sites {
             files,
             positions,
             sites: Vec::new(),
+            inlined: OnceLock::new(),
         }
     }
 
@@ -251,6 +257,36 @@ impl Sites {
         }
         self.sites.push((line, location));
         Ok(self.sites.len() as Site - 1)
+    }
+
+    /// Moves a site to the call of its function, if that only wraps the `asm` statement that it is from.
+    pub fn leave_wrapper(&mut self, site: Site) -> Option<()> {
+        let inside = |position: &Position| {
+            let call = self.positions[position.inlined_at?].own.as_ref()?;
+            let own = position
+                .own
+                .as_ref()
+                .filter(|_| position.in_toolkit.is_none())?;
+            Some(([call.line, call.column], own.line))
+        };
+        let position = &self.positions[self.sites[site as usize].1?];
+        let (call, line) = inside(position)?;
+        let spans = self.inlined.get_or_init(|| {
+            let mut spans = HashMap::new();
+            for (call, line) in self.positions.iter().filter_map(inside) {
+                let [first, last] = spans.entry(call).or_insert([line; 2]);
+                (*first, *last) = (line.min(*first), line.max(*last));
+            }
+            spans
+        });
+        let ([first, last], text) = (
+            spans.get(&call)?,
+            position.own.as_ref()?.file.text.as_ref()?,
+        );
+        if last - first < LONGEST_WRAPPER && text.lines().nth(line as usize - 1)?.contains("asm") {
+            self.sites[site as usize].1 = position.inlined_at;
+        }
+        Some(())
     }
 
     /// The text of a source file, or of the PTX if no file is named.

@@ -5,6 +5,10 @@ use crate::memory::{compartment_base, COMPARTMENTS, DESCRIBED_BYTES, FUNCTION_WI
 use crate::ptx::{self, Error, Initial, Result, Space, Variable};
 use std::collections::HashMap;
 
+/// The address of shared memory that every block has from `sm_80`, beyond its own. Cooperative
+/// groups keep their scratch there.
+pub const RESERVED: &str = "%reserved_smem_offset_1";
+
 /// The address of each global and constant variable.
 pub type Addresses<'a> = HashMap<&'a str, u64>;
 
@@ -50,6 +54,10 @@ impl<'a> Symbols<'a> {
             };
             symbols.define(variable.name, variable.line, symbol)?;
         }
+        if module.text.contains(RESERVED) {
+            let symbol = symbols.place_shared(RESERVED, 1024);
+            symbols.names.insert(RESERVED, symbol);
+        }
         for (index, function) in module.functions.iter().enumerate() {
             symbols.define(function.name, function.line, Symbol::Function(index))?;
         }
@@ -72,21 +80,24 @@ impl<'a> Symbols<'a> {
                 self.dynamic_names.len() - 1
             })));
         }
-        if self.shared.len() == COMPARTMENTS {
+        if self.shared.len() >= COMPARTMENTS {
             return Err(Error::unsupported(
                 variable.line,
                 format_args!("{COMPARTMENTS} shared variables in one module"),
             ));
         }
+        Ok(self.place_shared(display_name(variable.name), variable.bytes))
+    }
+
+    fn place_shared(&mut self, name: &str, bytes: u64) -> Symbol {
         // No swizzle repeats less often than every 1024 bytes.
-        self.room =
-            (self.room).map(|end| (end.wrapping_sub(variable.bytes) % DESCRIBED_BYTES) & !1023);
+        self.room = (self.room).map(|end| (end.wrapping_sub(bytes) % DESCRIBED_BYTES) & !1023);
         self.shared.push(SharedVariable {
             address: compartment_base(self.shared.len()) + self.room.unwrap_or(0),
-            name: display_name(variable.name).into(),
-            bytes: variable.bytes,
+            name: name.into(),
+            bytes,
         });
-        Ok(Symbol::Shared(self.shared.len() - 1))
+        Symbol::Shared(self.shared.len() - 1)
     }
 
     pub fn get(&self, name: &str) -> Option<Symbol> {

@@ -187,17 +187,9 @@ impl Step<'_, '_> {
             _ => {}
         }
         self.require_range(at, "the bytes to expect", bytes.abs(), [0, MOST])?;
-        // An arrival too many may be the first sign that a phase waits for the wrong number of bytes.
-        if state.pending == 0 && state.bytes != 0 && arrivals > 0 {
-            self.block.mbarriers.stalled = vec![(offload.site, self.warp.thread(lane), state)];
-            return Err(self.block.report_stall(self.worker));
+        if arrivals as u32 > state.pending {
+            return Err(self.refuse(offload.site, 1 << lane, OperandFault::ExtraArrival(state)));
         }
-        self.require_range(
-            at,
-            "its arrivals in this phase",
-            arrivals,
-            [0, state.pending.into()],
-        )?;
         if action == (MBarrierAction::Arrive { drops: true }) {
             self.block.mbarriers.all[index].state.expected -= (arrivals as u32).min(state.expected);
         }

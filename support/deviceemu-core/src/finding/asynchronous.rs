@@ -84,6 +84,8 @@ pub enum OperandFault {
     },
     /// No mbarrier is known to have been set up at its address.
     NoMBarrier,
+    /// Its mbarrier's phase has had its arrivals already, or has fewer left than it makes.
+    ExtraArrival(MBarrierState),
     /// Its tensor map is none that the driver made.
     NoTensorMap,
     /// Its matrix descriptor leads to this address, which is in no one shared array.
@@ -99,6 +101,7 @@ impl AsyncMistake {
                 OperandFault::PartOfWarp(_) | OperandFault::PartOfWarpgroup => Kind::WarpMask,
                 OperandFault::NoMultiple { .. } => Kind::Misaligned,
                 OperandFault::OutOfRange { .. } | OperandFault::NoMatrix(_) => Kind::OutOfBounds,
+                OperandFault::ExtraArrival(_) => Kind::DivergentBarrier,
                 OperandFault::NoMBarrier => Kind::Uninitialized,
                 OperandFault::NoTensorMap => Kind::BadPointer,
             },

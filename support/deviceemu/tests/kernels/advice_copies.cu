@@ -7,10 +7,8 @@
     extern "C" __global__ void name##_fixed(PARAMETERS) { name##_body<true>(out, in, fresh, n); } \
     template <bool fixed> __device__ __forceinline__ void name##_body(PARAMETERS)
 
-// These are macros, so that a finding names the line that uses one.
 #define AT(p) "r"((unsigned)__cvta_generic_to_shared(p))
 #define PTX(text, ...) asm volatile(text :: __VA_ARGS__ : "memory")
-#define COPY(to, from) PTX("cp.async.ca.shared.global [%0], [%1], 4;", AT(to), "l"(from))
 #define COMMIT() PTX("cp.async.commit_group;")
 #define WAIT(newest) PTX("cp.async.wait_group %0;", "n"(newest))
 #define INIT(barrier, count) PTX("mbarrier.init.shared.b64 [%0], %1;", AT(barrier), "r"(count))
@@ -27,6 +25,11 @@
         "mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra AGAIN;}", AT(barrier), "r"(parity), "n"(tries))
 #define AWAIT(barrier, parity) AWAIT_FOR(barrier, parity, 1 << 30)
 
+// A finding names the line that calls such a function.
+__device__ void copy(int* to, const int* from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" :: AT(to), "l"(from) : "memory");
+}
+
 #define TILE __shared__ __align__(16) int tile[128]; int t = threadIdx.x
 #define BARRIERS(first, second) \
     __shared__ unsigned long long full, empty; \
@@ -35,7 +38,7 @@
 
 KERNEL(copy_with_no_wait, 1, 64, 64) {
     TILE;
-    COPY(tile + t, in + t);  //~ race
+    copy(tile + t, in + t);  //~ race
     COMMIT();
     if (fixed) WAIT(0);
     out[t] = tile[t];  //~ race: wait for it first
@@ -43,7 +46,7 @@ KERNEL(copy_with_no_wait, 1, 64, 64) {
 
 KERNEL(reverse_with_a_barrier_for_a_wait, 1, 64, 64) {
     TILE;
-    COPY(tile + t, in + t);  //~ race
+    copy(tile + t, in + t);  //~ race
     COMMIT();
     if (fixed) WAIT(0);
     __syncthreads();
@@ -52,7 +55,7 @@ KERNEL(reverse_with_a_barrier_for_a_wait, 1, 64, 64) {
 
 KERNEL(copy_with_no_commit, 1, 64, 64) {
     TILE;
-    COPY(tile + t, in + t);  //~ race
+    copy(tile + t, in + t);  //~ race
     if (fixed) COMMIT();
     WAIT(0);
     out[t] = tile[t];  //~ race: put `cp.async.commit_group` after it
@@ -60,9 +63,9 @@ KERNEL(copy_with_no_commit, 1, 64, 64) {
 
 KERNEL(copy_with_one_group_too_many, 1, 64, 128) {
     TILE;
-    COPY(tile + t, in + t);
+    copy(tile + t, in + t);
     COMMIT();
-    COPY(tile + 64 + t, in + 64 + t);  //~ race
+    copy(tile + 64 + t, in + 64 + t);  //~ race
     COMMIT();
     WAIT(1);
     out[t] = tile[t];
@@ -72,7 +75,7 @@ KERNEL(copy_with_one_group_too_many, 1, 64, 128) {
 
 KERNEL(reverse_with_a_wait_but_no_barrier, 1, 32, 32) {
     TILE;
-    COPY(tile + t, in + t);  //~ race
+    copy(tile + t, in + t);  //~ race
     PTX("cp.async.wait_all;");
     if (fixed) __syncthreads();
     out[t] = tile[31 - t];  //~ race: after the wait, put `__syncthreads()`
@@ -82,7 +85,7 @@ KERNEL(reverse_with_a_refill_too_soon, 1, 64, 256) {
     TILE;
 #pragma unroll 1
     for (int first = 0; first < n; first += 64) {
-        COPY(tile + t, in + first + t);  //~ race
+        copy(tile + t, in + first + t);  //~ race
         PTX("cp.async.wait_all;");
         __syncthreads();
         out[n - 64 - first + t] = tile[63 - t];  //~ race: meant to come first, put a barrier
@@ -92,7 +95,7 @@ KERNEL(reverse_with_a_refill_too_soon, 1, 64, 256) {
 
 KERNEL(copy_of_unwritten_memory, 1, 64, 64) {
     TILE;
-    COPY(tile + t, (fixed ? in : fresh) + t);  //~ uninitialized
+    copy(tile + t, (fixed ? in : fresh) + t);  //~ uninitialized
     PTX("cp.async.wait_all;");
     if (tile[t] >= 0) out[t] = in[t];  //~ uninitialized: before
 }
@@ -100,7 +103,7 @@ KERNEL(copy_of_unwritten_memory, 1, 64, 64) {
 KERNEL(reverse_with_copies_that_an_mbarrier_misses, 1, 64, 64) {
     TILE;
     BARRIERS(64, 1);
-    COPY(tile + t, in + t);  //~ race
+    copy(tile + t, in + t);  //~ race
     if (fixed) PTX("cp.async.mbarrier.arrive.shared.b64 [%0];", AT(&full));
     ARRIVE(&full);
     AWAIT(&full, 0);
@@ -178,6 +181,26 @@ KERNEL(copy_in_bulk_expecting_one_of_two, 1, 64, 64) {
     out[t] = tile[t];  //~ race: counts the bytes of every copy
 }
 
+KERNEL(copy_in_bulk_that_every_thread_expects, 1, 64, 64) {
+    TILE;
+    BARRIERS(1, 1);
+    if (!fixed || t == 0) EXPECT(&full, 256);  //~ divergent-barrier: let just one thread run it
+    if (t == 0) LOAD(tile, in, 256, &full);
+    AWAIT(&full, 0);
+    out[t] = tile[t];
+}
+
+// The first warp reads before the second has started the copy.
+KERNEL(copy_in_bulk_with_the_wrong_first_parity, 1, 64, 32) {
+    TILE;
+    BARRIERS(1, 1);
+    if (t == 32) EXPECT(&full, 128);
+    if (t == 32) LOAD(tile, in, 128, &full);  //~ race
+    if (t >= 32) return;
+    AWAIT(&full, fixed ? 0 : 1);
+    out[t] = tile[t];  //~ race: check its parity
+}
+
 KERNEL(copy_with_too_few_arrivals, 1, 64, 64) {
     int t = threadIdx.x;
     BARRIERS(fixed ? 2 : 64, 1);
@@ -227,6 +250,16 @@ KERNEL(copy_out_with_no_proxy_fence, 1, 64, 64) {
     TILE;
     tile[t] = in[t];  //~ race
     if (fixed) PTX("fence.proxy.async.shared::cta;");
+    __syncthreads();
+    if (t == 0) STORE(out, tile, 256);  //~ race: `fence.proxy.async`
+    PTX("cp.async.bulk.wait_group 0;");
+}
+
+KERNEL(copy_out_with_no_proxy_fence_in_any_thread, 1, 64, 64) {
+    TILE;
+    tile[t] = in[t];  //~ race
+    __syncthreads();
+    if (fixed && t == 63) PTX("fence.proxy.async;");
     __syncthreads();
     if (t == 0) STORE(out, tile, 256);  //~ race: `fence.proxy.async`
     PTX("cp.async.bulk.wait_group 0;");

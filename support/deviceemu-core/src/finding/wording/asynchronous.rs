@@ -105,7 +105,8 @@ if work == Copy { ". An mbarrier waits for it only after `cp.async.mbarrier.arri
             work,
             format!("{} starts while another thread may still be using its shared memory", name(work)),
             "before starting it, wait until the other threads are done there: with `__syncthreads()`, \
-             or on an mbarrier that they then arrive at",
+             or on an mbarrier that they then arrive at. If a wait on an mbarrier should order these \
+             two, check its parity",
         ),
         AsyncCause::NoProxyFence(work) => starting(
             work,
@@ -170,6 +171,17 @@ fn refused(at: &ThreadAt, fault: OperandFault) -> Message {
             "an operand that is out of range",
             format!("gives {value} as {what}"),
             format!("it must be from {least} to {most}"),
+        ),
+        OperandFault::ExtraArrival(MBarrierState { expected, bytes, .. }) => (
+            "too many arrivals at an mbarrier",
+            format!("arrives, though a phase has only {expected} in all"),
+            match bytes {
+                0 => "give `mbarrier.init` the number of arrivals in one phase".into(),
+                _ => format!(
+                    "`arrive.expect_tx` is an arrival too, so let just one thread run it. If only one does, \
+                     the last phase has not ended: its bytes expected, less those that came, are {bytes}"
+                ),
+            },
         ),
         OperandFault::NoMBarrier => (
             "an mbarrier is used before it is set up",
