@@ -3,6 +3,7 @@
 //! The kernel is chapter 9's, in `kernels/src/partial_dot.cu`.
 
 pub mod launcher;
+mod lobby;
 pub mod nccl;
 pub mod rendezvous;
 pub mod split;

@@ -5,13 +5,14 @@
 //! and the reason. Nothing is authenticated, so this is for networks that you trust.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, bail, ensure, Context, Result};
+use anyhow::{bail, ensure, Context, Result};
 
+use crate::lobby::{read_waiting, Lobby, POLL};
 use crate::world::World;
 
 /// The bytes of NCCL's unique id.
@@ -19,8 +20,6 @@ pub type Ticket = [u8; 128];
 
 /// It ends with the version of this exchange.
 const GREETING: &str = "all-reduce/1";
-const LONGEST_MESSAGE: u64 = 16 << 10;
-const POLL: Duration = Duration::from_millis(10);
 /// How long a message may take, once it is due.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -53,27 +52,18 @@ fn host(world: &World, job: &str, make: impl FnOnce() -> Result<Ticket>) -> Resu
 /// Accepts connections until every other rank has greeted us.
 fn gather(world: &World, job: &str, guests: &mut Vec<TcpStream>) -> Result<()> {
     let listener = listen(world).with_context(|| format!("cannot listen at {}", place(world)))?;
+    let mut lobby = Lobby::new(listener)?;
     let deadline = Instant::now() + world.timeout;
     let mut here: BTreeMap<usize, bool> = (1..world.size).map(|rank| (rank, false)).collect();
     while guests.len() < here.len() {
-        if Instant::now() >= deadline {
+        let Some((guest, line)) = lobby.next_line(deadline)? else {
             let missing = here.iter().filter(|(_, &here)| !here);
             let missing: Vec<_> = missing.map(|(rank, _)| format!("rank {rank}")).collect();
             let (waited, missing) = (world.timeout, missing.join(", "));
             bail!("timed out after {waited:?}: {missing} never arrived");
-        }
-        let guest = match listener.accept() {
-            Ok((guest, _)) => guest,
-            Err(error) => match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::ConnectionAborted => {
-                    sleep(POLL);
-                    continue;
-                }
-                _ => return Err(error).context("cannot accept a connection"),
-            },
         };
         // Whatever does not greet us properly is not one of ours.
-        let Some((rank, its_job)) = greeting(&guest) else {
+        let Some((rank, its_job)) = greeting(&line) else {
             continue;
         };
         guests.push(guest);
@@ -96,35 +86,18 @@ fn listen(world: &World) -> Result<TcpListener> {
             SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         });
     }
-    let listener = TcpListener::bind(address)?;
-    listener.set_nonblocking(true)?;
-    Ok(listener)
+    Ok(TcpListener::bind(address)?)
 }
 
-fn greeting(guest: &TcpStream) -> Option<(usize, String)> {
-    guest.set_nonblocking(false).ok()?;
-    guest.set_read_timeout(Some(GRACE)).ok()?;
-    let mut line = String::new();
-    let mut reader = BufReader::new(guest.take(LONGEST_MESSAGE));
-    reader.read_line(&mut line).ok()?;
-    let line = line.strip_prefix(GREETING)?.strip_suffix('\n')?;
-    let (rank, job) = line.strip_prefix(' ')?.split_once(' ')?;
-    Some((rank.parse().ok()?, job.into()))
+/// The rank and the job that a line gives, if it is a greeting.
+fn greeting(line: &str) -> Option<(usize, &str)> {
+    let rest = line.strip_prefix(GREETING)?.strip_prefix(' ')?;
+    let (rank, job) = rest.split_once(' ')?;
+    Some((rank.parse().ok()?, job))
 }
 
 fn visit(world: &World, job: &str) -> Result<Ticket> {
-    let mut host = connect(world)?;
-    // Rank 0 began to wait before we connected, so by then it has answered one way or the other.
-    host.set_read_timeout(Some(world.timeout + GRACE))?;
-    let mut answer = Vec::new();
-    (host.write_all(format!("{GREETING} {} {job}\n", world.rank).as_bytes()))
-        .and_then(|()| host.take(LONGEST_MESSAGE).read_to_end(&mut answer))
-        .map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
-                anyhow!("timed out after {:?}", world.timeout)
-            }
-            _ => error.into(),
-        })
+    let answer = ask(connect(world)?, world, job)
         .with_context(|| format!("no answer from rank 0 at {}", place(world)))?;
     let ticket = match answer.split_first() {
         Some((b'+', ticket)) => ticket.try_into().ok(),
@@ -135,6 +108,21 @@ fn visit(world: &World, job: &str) -> Result<Ticket> {
         _ => None,
     };
     ticket.with_context(|| format!("what listens at {} sent no ticket", place(world)))
+}
+
+/// Greets rank 0, and reads all that it sends back.
+fn ask(mut host: TcpStream, world: &World, job: &str) -> Result<Vec<u8>> {
+    // Rank 0 began to wait before we connected, so by then it has answered one way or the other.
+    let deadline = Instant::now() + world.timeout + GRACE;
+    host.write_all(format!("{GREETING} {} {job}\n", world.rank).as_bytes())?;
+    host.set_nonblocking(true)?;
+    let mut answer = Vec::new();
+    while !read_waiting(&host, &mut answer)? {
+        let waited = world.timeout;
+        ensure!(Instant::now() < deadline, "timed out after {waited:?}");
+        sleep(POLL);
+    }
+    Ok(answer)
 }
 
 /// Keeps trying, since rank 0 may start last.

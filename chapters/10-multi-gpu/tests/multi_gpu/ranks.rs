@@ -102,17 +102,74 @@ fn ranks_that_clash_are_all_told() {
     assert_all_say(outcomes, "two processes say that they are rank 1");
 }
 
+/// Connects to `port`, once something listens there.
+fn call(port: u16) -> TcpStream {
+    let attempt = |_| {
+        let stream = TcpStream::connect(("127.0.0.1", port));
+        stream.map_err(|_| thread::sleep(BRIEF / 50)).ok()
+    };
+    (0..500).find_map(attempt).unwrap()
+}
+
+/// Sends ten bytes a second and never a whole line. Says whether the other side hung up before
+/// the bytes ran out, which takes a minute.
+fn trickle(mut stream: TcpStream) -> bool {
+    (0..600).any(|_| {
+        thread::sleep(BRIEF / 10);
+        stream.write_all(b"x").is_err()
+    })
+}
+
+#[test]
+fn strays_that_are_silent_slow_or_endless_do_not_keep_a_rank_out() {
+    let port = free_port();
+    let rank = move |rank| words(meet(&world(rank, 2, port, PATIENT), "job", || Ok(ticket())));
+    let host = thread::spawn(move || rank(0));
+    let _silent: Vec<_> = (0..100).map(|_| call(port)).collect();
+    let slow = call(port);
+    let slow = thread::spawn(|| trickle(slow));
+    // Rank 0 may hang up part way through this.
+    let _ = call(port).write_all(&[0xff; 100_000]);
+    drop(call(port));
+    assert_eq!(rank(1), Ok(ticket()));
+    assert_eq!(host.join().unwrap(), Ok(ticket()));
+    assert!(slow.join().unwrap());
+}
+
+#[test]
+fn a_greeting_may_come_in_pieces() {
+    let port = free_port();
+    let host = thread::spawn(move || meet(&world(0, 2, port, PATIENT), "job", || Ok(ticket())));
+    let mut guest = call(port);
+    for piece in ["all-red", "uce/1 1 job, ", "2 ranks\n"] {
+        guest.write_all(piece.as_bytes()).unwrap();
+        thread::sleep(BRIEF / 20);
+    }
+    assert_eq!(words(host.join().unwrap()), Ok(ticket()));
+}
+
+#[test]
+fn a_trickle_of_bytes_does_not_put_off_the_time_out_on_either_side() {
+    let rank = |rank, port| {
+        thread::spawn(move || words(meet(&world(rank, 2, port, BRIEF), "job", || Ok(ticket()))))
+    };
+    let port = free_port();
+    let host = rank(0, port);
+    assert!(trickle(call(port)));
+    assert_all_say(vec![host.join().unwrap()], "rank 1 never arrived");
+
+    let impostor = TcpListener::bind("127.0.0.1:0").unwrap();
+    let guest = rank(1, impostor.local_addr().unwrap().port());
+    assert!(trickle(impostor.accept().unwrap().0));
+    assert_all_say(vec![guest.join().unwrap()], "timed out after 1s");
+}
+
 #[test]
 fn rank_zero_ignores_a_stray_caller_and_passes_on_its_own_failure() {
     let port = free_port();
     let fail = || Err(anyhow!("no ticket today"));
     let host = thread::spawn(move || meet(&world(0, 2, port, PATIENT), "job", fail));
-    let call = |_| {
-        thread::sleep(Duration::from_millis(20));
-        TcpStream::connect(("127.0.0.1", port)).ok()
-    };
-    let mut stray = (0..500).find_map(call).unwrap();
-    stray.write_all(b"hello?\n").unwrap();
+    call(port).write_all(b"hello?\n").unwrap();
     let guest = meet(&world(1, 2, port, PATIENT), "job", fail);
     assert_eq!(words(guest).unwrap_err(), "rank 0 gave up: no ticket today");
     assert_eq!(words(host.join().unwrap()).unwrap_err(), "no ticket today");
