@@ -107,7 +107,7 @@ __device__ double warp_sum(double value) {
 // ANCHOR_END: warp_sum
 
 // ANCHOR: block_sum
-// All of a block's threads call this, and thread 0 gets the sum. The block is of whole warps.
+// All of a block's threads call this, and thread 0 gets the sum. blockDim.x is a multiple of 32.
 __device__ double block_sum(double value) {
     __shared__ double warp_sums[32];
     unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;

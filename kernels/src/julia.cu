@@ -88,7 +88,7 @@ __device__ void put(View view, u32 *counts, int x, int y, u32 count) {
         counts[(size_t)y * view.width + x] = count;
 }
 
-// Computes the first `rows` rows. Any others are those, turned half a turn about the middle.
+// Computes the first `rows` rows. The rest are copies, rotated by 180 degrees about the middle.
 extern "C" __global__ void julia_tuned(View view, u32 *counts, int rows) {
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int first_y = blockIdx.y * blockDim.y + threadIdx.y;

@@ -5,7 +5,7 @@
 
 KERNEL(a_warp_goes_round_a_barrier, 1, 64, 64) {
     int x = in[threadIdx.x];
-    if (threadIdx.x < 32) {  //~ divergent-barrier: goes round
+    if (threadIdx.x < 32) {  //~ divergent-barrier: skips it
         fresh[threadIdx.x] = x;
         __syncthreads();  //~ divergent-barrier
     }
@@ -14,7 +14,7 @@ KERNEL(a_warp_goes_round_a_barrier, 1, 64, 64) {
 
 KERNEL(some_lanes_go_round_a_barrier, 1, 32, 32) {
     int x = in[threadIdx.x];
-    if (threadIdx.x % 2) {  //~ divergent-barrier: goes round
+    if (threadIdx.x % 2) {  //~ divergent-barrier: skips it
         fresh[threadIdx.x] = x;
         __syncthreads();  //~ divergent-barrier
     }
@@ -27,7 +27,7 @@ KERNEL(barrier_inside_the_reduction_step, 1, 64, 64) {
     sums[t] = in[t];
     __syncthreads();
     for (int step = blockDim.x / 2; step; step /= 2) {
-        if (t < step) {  //~ divergent-barrier: goes round
+        if (t < step) {  //~ divergent-barrier: skips it
             sums[t] += sums[t + step];
             __syncthreads();  //~ divergent-barrier
         }
@@ -49,7 +49,7 @@ KERNEL(a_barrier_in_each_branch, 1, 64, 64) {
 
 KERNEL(barrier_in_a_strided_loop, 1, 64, 100) {
     int sum = 0;
-    for (int i = threadIdx.x; i < n; i += blockDim.x) {  //~ divergent-barrier: goes round
+    for (int i = threadIdx.x; i < n; i += blockDim.x) {  //~ divergent-barrier: skips it
         sum += in[i];
         __syncthreads();  //~ divergent-barrier
     }
@@ -112,7 +112,7 @@ KERNEL(an_unsigned_countdown, 1, 32, 32) {
 }
 
 KERNEL(barrier_in_a_loop_that_ends_the_kernel, 1, 64, 100) {
-    for (int i = threadIdx.x; i < n; i += blockDim.x) {  //~ divergent-barrier: goes round
+    for (int i = threadIdx.x; i < n; i += blockDim.x) {  //~ divergent-barrier: skips it
         out[i] = in[i];
         __syncthreads();  //~ divergent-barrier
     }

@@ -6,7 +6,7 @@ use crate::finding::mistake::MaskFault;
 use crate::lanes::{Mask, LANES};
 
 const WAITS: &str = "waits here";
-const SKIPS: &str = "goes round it here";
+const SKIPS: &str = "skips it here";
 const SAME_BARRIER: &str = "every thread of the block must reach the same `__syncthreads()`, \
     equally often: move it out of the branch or the uneven loop";
 const LEAVE_THE_BRANCH: &str = "every lane that the mask names must get here: move the call out \
