@@ -123,7 +123,10 @@ impl Page<'_> {
                 Event::Start(Tag::CodeBlock(kind)) => blocks.push(Block {
                     span,
                     info: match kind {
-                        CodeBlockKind::Fenced(info) => info.replace(' ', ""),
+                        // `cargo xtask book` writes and checks the file's name.
+                        CodeBlockKind::Fenced(info) => (info.split(' '))
+                            .filter(|word| !word.starts_with("file="))
+                            .collect(),
                         CodeBlockKind::Indented => String::new(),
                     },
                     body: String::new(),

@@ -12,6 +12,7 @@
 #[macro_use]
 extern crate book_repo;
 
+mod file_names;
 mod manifest;
 mod mask;
 pub mod measurements;

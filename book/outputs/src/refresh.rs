@@ -8,7 +8,7 @@ use book_checker::{catalogue, pages, Exercise};
 use book_repo::{files, Mode, Repo};
 
 use crate::manifest::Manifest;
-use crate::{measurements, ptx, records, run};
+use crate::{file_names, measurements, ptx, records, run};
 
 /// Writes, or checks, the outputs of each folder whose name holds one of `wanted`. With none
 /// wanted, it does every folder, and the measurements' tables and the README too.
@@ -46,6 +46,7 @@ pub fn refresh(repo: &Repo, wanted: &[String], mode: Mode) -> Result<()> {
         refresh.ptx(manifest);
         refresh.figures(manifest)?;
         let folder = repo.display(&manifest.folder);
+        refresh.note(&folder, file_names::store(repo, &manifest.folder, mode));
         refresh.note(&folder, nothing_undeclared(manifest, &exercises));
     }
     if wanted.is_empty() {

@@ -6,11 +6,12 @@ const path = require("node:path");
 const { contentProblems } = require("./content.js");
 const { INTERACTIVE, interactiveProblems } = require("./interactive.js");
 const { labelProblems } = require("./labels.js");
+const { breakProblems, cueProblems, wholeProblems } = require("./layout.js");
+const { searchProblems } = require("./search.js");
 const { serve } = require("./server.js");
 const { Tab } = require("./tab.js");
-const { detailsProblems, searchProblems } = require("./widgets.js");
+const { arrowProblems, copyProblems, detailsProblems } = require("./widgets.js");
 
-const SEARCH_TERM = "shuffle";
 const FEWEST_INTERACTIVE = 2;
 const TABS = 2;
 /** The whole book on one page. */
@@ -41,7 +42,7 @@ async function onPage(tab, name, check) {
  */
 async function visit(tab, name) {
   const { page } = tab;
-  let counts = { figures: 0, interactive: 0, folded: 0 };
+  let counts = { figures: 0, interactive: 0, drawings: 0, folded: 0 };
   const problems = await onPage(tab, name, async () => {
     // Its parts are each used and measured on their own pages.
     if (name === PRINT) return printProblems(page);
@@ -50,14 +51,25 @@ async function visit(tab, name) {
       return {
         figures: count("main figure.figure:has(svg, canvas, img)"),
         interactive: count(interactive),
+        drawings: count("main svg"),
         folded: count("main details"),
       };
     }, INTERACTIVE);
     return [
+      // First, while the folded sections are still folded.
+      ...(await tab.laidOut("in print", async () => [
+        ...(await page.evaluate(wholeProblems)),
+        ...(counts.drawings ? await page.evaluate(labelProblems, "main svg") : []),
+      ])),
       ...(counts.folded ? await detailsProblems(page) : []),
       ...(await page.evaluate(contentProblems)),
       ...(await page.evaluate(labelProblems, "main svg")),
-      ...(counts.interactive ? await interactiveProblems(page) : []),
+      ...(await page.evaluate(cueProblems)),
+      ...(await page.evaluate(breakProblems)),
+      ...(await copyProblems(page)),
+      ...(await arrowProblems(tab)),
+      ...(counts.interactive ? await interactiveProblems(tab) : []),
+      ...(await tab.laidOut("on a laptop", () => page.evaluate(wholeProblems))),
     ];
   });
   return { name, problems, ...counts };
@@ -94,9 +106,10 @@ function bookProblems(visits) {
 /**
  * @param {import("playwright-core").Browser} browser
  * @param {string} folder Where mdBook built the book.
+ * @param {import("./search.js").Query[]} queries What to search for.
  * @returns {Promise<{visits: Visit[], problems: string[]}>} Each problem starts with its place.
  */
-async function checkBook(browser, folder) {
+async function checkBook(browser, folder, queries) {
   const waiting = fs
     .readdirSync(folder, { recursive: true, encoding: "utf8" })
     .map((name) => name.replaceAll(path.sep, "/"))
@@ -112,7 +125,7 @@ async function checkBook(browser, folder) {
     };
     await Promise.all(tabs.map(work));
     const [tab] = tabs;
-    const search = await onPage(tab, "index.html", () => searchProblems(tab.page, SEARCH_TERM));
+    const search = await onPage(tab, "index.html", () => searchProblems(tab.page, queries));
     const problems = [
       ...visits.flatMap(({ name, problems }) => problems.map((problem) => `${name}: ${problem}`)),
       ...search.map((problem) => `search: ${problem}`),

@@ -15,7 +15,7 @@ const figure = (body, alt) => `<figure class="figure">${svg(body, alt)}</figure>
 const WORKING = {
   draw: "figure.querySelector('text').textContent = count",
   say: "figure.querySelector('p').textContent = count",
-  keys: "event.stopPropagation()",
+  keys: "if (event.target === this) advance()",
 };
 
 /** @type {(controls: string, script?: Partial<typeof WORKING>) => string} */
@@ -37,12 +37,34 @@ function advance(by = 1) {
 
 const NEXT = `<button onclick="advance()">Next</button>`;
 
+/** @param {string} role */
+const slider = (role) => `<label>Slide <input type="range" ${role} oninput="advance()"></label>`;
+
+const SESSION = ["```console", "$ run \\", "  --twice", `= help: ${"advice ".repeat(30)}`, "```"].join("\n");
+const COPY_ALL = `<script>onload = () => (playground_text = (pre) => pre.textContent)</script>`;
+
+const EXERCISE = "<details><summary>Hint 1</summary>\n\nThe secret is a secret.\n\n</details>";
+
+/** A page that is sound with the book's theme, and has many faults with mdBook's own. */
+const needsTheTheme = [
+  "It is no secret that 共享内存 needs `__syncthreads()`.",
+  "A plain sentence of some length. ".repeat(20),
+  "Try `--with-a-flag` or ".repeat(20),
+  `\`\`\`cuda\n__global__ void k(); // ${"wide ".repeat(12)}\n\`\`\``,
+  "```ptx\nret;\n```",
+  SESSION,
+  `| name | twin |\n|---|---|\n| \`${"LONG_".repeat(12)}\` | \`${"long::".repeat(9)}\` |`,
+  `|${" 123456 |".repeat(8)}\n|${"---|".repeat(8)}`,
+  svg(LABEL),
+].join("\n\n");
+
 const soundPage = [
   "A shuffle.",
+  SESSION,
   "```cuda\n__global__ void k();\n```",
   "```ptx\nret;\n```",
   "```markdown\n\\{{#include sample.txt}}\n```",
-  `\`\`\`text\n${"wide ".repeat(50)}\n\`\`\``,
+  `\`\`\`text\n${"wide ".repeat(20)}\n\`\`\``,
   `![A dot](${PIXEL})`,
   "<details><summary>Hint</summary>\n\nLook.\n\n</details>",
   figure(`<rect width="99" height="60" fill="#000"></rect><g fill="#fff">${LABEL}</g>`),
@@ -67,7 +89,7 @@ const faultyPages = (elsewhere) => [
   ["drawing-alt", figure(LABEL, " "), "a drawing has no role or no aria-label"],
   ["empty", "```rust\n\n```", "listing 1 is empty"],
   ["include", "```text\n{{#include gone.txt}}\n```", "was not expanded: {{#include gone.txt}}"],
-  ["wide", `<div style="width: 400px">Wide</div>`, "80 px too wide for a window of 360"],
+  ["wide", `<div style="width: 400px">Wide</div>`, "72 px too wide for a window of 360"],
   ["small", figure(`<g font-size="11">${LABEL}</g>`), `"word" is too small: 9.8 px`],
   ["cut", figure(`<text x="340" y="30">word</text>`), `"word" is cut off`],
   ["crowded", figure(`${LABEL}<text x="40" y="34">more</text>`), `"more" runs into "word"`],
@@ -92,7 +114,17 @@ const faultyPages = (elsewhere) => [
   ],
   ["silent", interactive(NEXT, { say: "" }), "the sentence does not respond"],
   ["still", interactive(NEXT, { draw: "" }), "the picture does not respond"],
-  ["turns", interactive(NEXT, { keys: "" }), "using it turns the page"],
+  ["turns", interactive(NEXT, { keys: "location = 'index.html'" }), "using it turns the page"],
+  ["deaf", interactive(slider(""), { keys: "" }), "the arrow keys do nothing after a click"],
+  ["last-step", interactive(slider("data-step")), "does not open on its first step"],
+  ["ids", figure(`<text x="20" y="30">10</text><text x="38" y="30">11</text>`), "runs together"],
+  ["faint", `<span style="color: #5c6773">A comment</span>`, `"A comment" is too faint`],
+  ["copies", `${SESSION}\n\n${COPY_ALL}`, "a console block copies as: $ run"],
+  [
+    "margin",
+    `${SESSION}\n\n<style>.line { padding: 0 !important; text-indent: 0 !important }</style>`,
+    "a line wraps into the margin",
+  ],
   [
     "shrinks",
     interactive(NEXT, { draw: `${WORKING.draw}; figure.style.fontSize = "8px"` }),
@@ -100,4 +132,4 @@ const faultyPages = (elsewhere) => [
   ],
 ];
 
-module.exports = { faultyPages, soundPage };
+module.exports = { EXERCISE, faultyPages, needsTheTheme, soundPage };

@@ -4,7 +4,6 @@
 const { labelProblems } = require("./labels.js");
 
 /** @typedef {import("playwright-core").Locator} Locator */
-/** @typedef {import("playwright-core").Page} Page */
 /** @typedef {(control: Locator) => Promise<void>} Gesture */
 
 const INTERACTIVE = "main figure.interactive";
@@ -117,22 +116,26 @@ async function deafParts(figure, controls, gesture) {
 }
 
 /**
- * mdBook turns the page on the left and right arrows, wherever the focus is. This stops any
- * such turn, and counts it.
- * @param {Page} page
+ * A figure with steps must open on its first. After a click on the picture, the arrow keys must
+ * move its slider, if it has one.
+ * @param {Locator} figure
  */
-function holdPage(page) {
-  return page.evaluateHandle(() => {
-    const turns = { count: 0 };
-    /** @type {EventTarget} */
-    const navigation = Reflect.get(window, "navigation");
-    navigation.addEventListener("navigate", (event) => {
-      if (Reflect.get(event, "destination").sameDocument) return;
-      turns.count++;
-      event.preventDefault();
-    });
-    return turns;
-  });
+async function steppingProblems(figure) {
+  const problems = [];
+  const step = figure.locator("[data-step]");
+  if ((await step.count()) > 0 && (await step.inputValue()) !== "1") {
+    problems.push("it does not open on its first step");
+  }
+  await figure.locator("svg").click();
+  const pictures = new Set([(await look(figure)).picture]);
+  for (const key of ["ArrowLeft", "ArrowRight"]) {
+    await figure.page().keyboard.press(key);
+    pictures.add((await look(figure)).picture);
+  }
+  if (pictures.size === 1 && (await figure.locator("[type=range]").count()) > 0) {
+    problems.push("the arrow keys do nothing after a click on it");
+  }
+  return problems;
 }
 
 /**
@@ -143,7 +146,7 @@ async function figureProblems(figure) {
   const page = figure.page();
   const controls = await figure.locator("button, input, select").all();
   if (controls.length === 0) return ["it has no controls"];
-  const problems = [];
+  const problems = await steppingProblems(figure);
   for (const [name, gesture] of Object.entries({ mouse: byMouse, keyboard: byKeyboard })) {
     const parts = await deafParts(figure, controls, gesture);
     problems.push(...parts.map((part) => `${part} does not respond to the ${name}`));
@@ -159,15 +162,15 @@ async function figureProblems(figure) {
 }
 
 /**
- * @param {Page} page
+ * @param {import("./tab.js").Tab} tab
  * @returns {Promise<string[]>} What is wrong.
  */
-async function interactiveProblems(page) {
+async function interactiveProblems(tab) {
   const problems = [];
-  for (const figure of await page.locator(INTERACTIVE).all()) {
-    const turns = await holdPage(page);
+  for (const figure of await tab.page.locator(INTERACTIVE).all()) {
+    const turns = await tab.holdPage();
     const found = await figureProblems(figure);
-    if (await turns.evaluate(({ count }) => count > 0)) found.push("using it turns the page");
+    if ((await turns()) > 0) found.push("using it turns the page");
     const id = await figure.getAttribute("id");
     problems.push(...found.map((problem) => `figure #${id}: ${problem}`));
   }

@@ -1,9 +1,9 @@
-// The checks of the text in a page's drawings: size, room, and contrast in every theme.
+// The checks of the text in a page's drawings, for size and room, and of all text for contrast.
 "use strict";
 
 /**
  * Runs in the page, so it may use nothing outside itself.
- * @param {string} selector Which drawings.
+ * @param {string} selector Which drawings. The contrast of the page's other text is checked too.
  * @returns {string[]} What is wrong: the first label of each drawing with each fault.
  */
 function labelProblems(selector) {
@@ -11,12 +11,13 @@ function labelProblems(selector) {
   const SMALLEST_PX = 10.5;
   /** What WCAG's level AA asks of small text. */
   const LEAST_CONTRAST = 4.5;
+  /** Two numbers that stand closer than this, for their height, read as one. */
+  const LEAST_GAP = 0.27;
   const SHAPES = "rect, circle, ellipse, path, polygon";
 
   /** @typedef {{text: SVGTextContentElement, box: DOMRect, under: Element[]}} Label */
 
   const drawings = [...document.querySelectorAll(selector)].filter(isShown);
-  if (drawings.length === 0) return [];
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   if (!canvas) throw new Error("there is no canvas to mix colours on");
   const pixel = canvas;
@@ -25,6 +26,7 @@ function labelProblems(selector) {
   const problems = new Map();
   const labels = drawings.map(labelsOf);
   labels.forEach(checkPlaces);
+  const kinds = kindsOfText();
   const html = document.documentElement;
   const classes = html.className;
   for (const theme of THEMES) {
@@ -32,6 +34,7 @@ function labelProblems(selector) {
     html.classList.add(theme);
     finishTransitions();
     labels.forEach((some, drawing) => some.forEach((one) => checkContrast(one, drawing, theme)));
+    kinds.forEach((one, kind) => checkText(one, kind, theme));
   }
   html.className = classes;
   return [...problems.values()];
@@ -107,7 +110,29 @@ function labelProblems(selector) {
         .slice(0, index)
         .find((earlier) => overlap(own, ink(earlier.box)) && !earlier.text.contains(label.text));
       if (other) report(drawing, "runs into", label, ` "${other.text.textContent}"`);
+      const close = labels.slice(0, index).find((earlier) => readAsOne(earlier, label));
+      if (close) report(drawing, "runs together with", label, ` "${close.text.textContent}"`);
     }
+  }
+
+  /** @type {(a: Label, b: Label) => boolean} */
+  function readAsOne(a, b) {
+    const gap = Math.max(a.box.left - b.box.right, b.box.left - a.box.right);
+    const areNumbers = [a, b].every(({ text }) => /^\d+$/.test(text.textContent ?? ""));
+    return areNumbers && Math.abs(a.box.y - b.box.y) < 2 && gap < LEAST_GAP * a.box.height;
+  }
+
+  /** One element of each kind that holds text. Its kind is its tags and classes, from the top. */
+  function kindsOfText() {
+    /** @type {Map<string, Element>} */
+    const kinds = new Map();
+    for (const element of document.querySelectorAll("main :not(svg *, script, style)")) {
+      const isWords = (/** @type {Node} */ node) => node instanceof Text && node.data.trim();
+      if (![...element.childNodes].some(isWords)) continue;
+      const kind = lineage(element).map((one) => `${one.localName}.${one.classList[0]}`).join(" ");
+      if (!kinds.has(kind) && isShown(element)) kinds.set(kind, element);
+    }
+    return kinds;
   }
 
   /**
@@ -126,17 +151,34 @@ function labelProblems(selector) {
 
   /** @type {(label: Label, drawing: number, theme: string) => void} */
   function checkContrast(label, drawing, theme) {
-    for (const element of lineage(drawings[drawing])) {
-      paint(getComputedStyle(element).backgroundColor, 1);
-    }
+    paintBehind(drawings[drawing]);
     label.under.forEach(paintFill);
+    const fault = faintness(() => paintFill(label.text), theme);
+    if (fault) report(drawing, "is too faint", label, fault);
+  }
+
+  /** @type {(element: Element, kind: string, theme: string) => void} */
+  function checkText(element, kind, theme) {
+    paintBehind(element);
+    const fault = faintness(() => paint(getComputedStyle(element).color, 1), theme);
+    const words = element.textContent?.trim().slice(0, 40);
+    if (fault && !problems.has(kind)) problems.set(kind, `the text "${words}" is too faint${fault}`);
+  }
+
+  /** @param {Element} element A printer leaves out backgrounds. */
+  function paintBehind(element) {
+    paint("white", 1);
+    if (matchMedia("print").matches) return;
+    for (const one of lineage(element)) paint(getComputedStyle(one).backgroundColor, 1);
+  }
+
+  /** @type {(paintText: () => void, theme: string) => string} Nothing if the text can be read. */
+  function faintness(paintText, theme) {
     const behind = luminance();
-    paintFill(label.text);
+    paintText();
     const front = luminance();
     const ratio = (Math.max(front, behind) + 0.05) / (Math.min(front, behind) + 0.05);
-    if (ratio < LEAST_CONTRAST) {
-      report(drawing, "is too faint", label, ` in the ${theme} theme: ${ratio.toFixed(2)} to 1`);
-    }
+    return ratio < LEAST_CONTRAST ? ` in the ${theme} theme: ${ratio.toFixed(2)} to 1` : "";
   }
 
   /** @type {(element: Element) => Element[]} From <html> down to `element`. */

@@ -7,6 +7,9 @@ const { chromium } = require("playwright-core");
 /** @typedef {import("playwright-core").Page} Page */
 
 const PHONE = { width: 360, height: 740 };
+const LAPTOP = { width: 1280, height: 800 };
+/** A4, less the book's margins. */
+const PAPER = { width: 680, height: 986 };
 
 /** Reached only when something is stuck: every wait is for a condition. */
 const PATIENCE_MS = 120_000;
@@ -82,7 +85,50 @@ class Tab {
       // Fonts are fetched only once the page is laid out.
       document.body.getBoundingClientRect();
       await document.fonts.ready;
+      // The page measures its tables once it has been drawn.
+      for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
     });
+  }
+
+  /**
+   * Runs `check` with the page laid out for another size, and says which in each problem.
+   * @param {"on a laptop" | "in print"} where
+   * @param {() => Promise<string[]>} check
+   */
+  async laidOut(where, check) {
+    const isPrinted = where === "in print";
+    await this.page.setViewportSize(isPrinted ? PAPER : LAPTOP);
+    await this.page.emulateMedia({ media: isPrinted ? "print" : "screen" });
+    // A laptop's window opens with the sidebar shown.
+    await this.page.evaluate((shown) => {
+      document.querySelector("#mdbook-sidebar-toggle-anchor")?.toggleAttribute("checked", shown);
+      document.getAnimations().forEach((one) => one instanceof CSSTransition && one.finish());
+    }, !isPrinted);
+    try {
+      return (await check()).map((problem) => `${where}, ${problem}`);
+    } finally {
+      await this.page.emulateMedia({ media: "screen" });
+      await this.page.setViewportSize(PHONE);
+    }
+  }
+
+  /**
+   * Stops any turn of the page from now on, and gives a function that counts them. mdBook turns
+   * it on the left and right arrows.
+   */
+  async holdPage() {
+    const turns = await this.page.evaluateHandle(() => {
+      const turns = { count: 0 };
+      /** @type {EventTarget} */
+      const navigation = Reflect.get(window, "navigation");
+      navigation.addEventListener("navigate", (event) => {
+        if (Reflect.get(event, "destination").sameDocument) return;
+        turns.count++;
+        event.preventDefault();
+      });
+      return turns;
+    });
+    return () => turns.evaluate(({ count }) => count);
   }
 
   /** The errors since this was last called. */

@@ -1,30 +1,7 @@
-// Uses the search box and the folded sections, as a reader would.
+// Uses the folded sections, the copy buttons and the arrow keys, as a reader would.
 "use strict";
 
 /** @typedef {import("playwright-core").Page} Page */
-
-/**
- * Searches for `term`, and follows the first result.
- * @param {Page} page
- * @param {string} term
- * @returns {Promise<string[]>} What is wrong.
- */
-async function searchProblems(page, term) {
-  const button = page.locator("#mdbook-search-toggle");
-  if (!(await button.isVisible())) return ["there is no search button"];
-  await button.click();
-  // The index is fetched when the box is first opened.
-  await page.locator("#mdbook-searchbar-outer:not(.searching)").waitFor();
-  await page.locator("#mdbook-searchbar").fill(term);
-  await page.keyboard.press("End");
-  await page.locator("#mdbook-searchresults-header", { hasText: term }).waitFor();
-  const results = page.locator("#mdbook-searchresults a");
-  if ((await results.count()) === 0) return [`a search for "${term}" finds nothing`];
-  await results.first().click();
-  await page.waitForURL(/[?&]highlight=/);
-  const marked = await page.locator("main mark", { hasText: term }).count();
-  return marked > 0 ? [] : [`the first result for "${term}" does not show it`];
-}
 
 /**
  * Clicks open each folded section, and leaves it so, for the other checks to see inside.
@@ -57,4 +34,73 @@ function aimAtSummary(details) {
   return { title: summary?.innerText.trim(), x: x + 8, y: y + height / 2, wasOpen: details.open };
 }
 
-module.exports = { detailsProblems, searchProblems };
+/**
+ * Each console block's button must give its commands alone, and Tab must reach the button.
+ * @param {Page} page
+ * @returns {Promise<string[]>} What is wrong.
+ */
+async function copyProblems(page) {
+  const problems = [];
+  for (const block of await page.locator("main pre:has(.language-console)").all()) {
+    const shown = (await block.locator("code").textContent()) ?? "";
+    const commands = [...shown.matchAll(/^\$ ((?:.*\\\n)*.*)/gm)].map((match) => match[1]);
+    const button = block.locator(".clip-button");
+    if (commands.length === 0 && (await button.count()) === 0) continue;
+    await block.evaluate((pre) => {
+      // So that the next Tab starts from here.
+      pre.tabIndex = -1;
+      pre.focus();
+      document.addEventListener("copy", () => (pre.dataset.copied = String(getSelection())), {
+        once: true,
+      });
+    });
+    await page.keyboard.press("Tab");
+    if ((await button.and(page.locator(":focus")).count()) === 0) {
+      problems.push("Tab does not reach a copy button");
+      continue;
+    }
+    await page.keyboard.press("Enter");
+    const copied = await block.getAttribute("data-copied");
+    if (copied !== commands.join("\n")) problems.push(`a console block copies as: ${copied}`);
+  }
+  return problems;
+}
+
+/**
+ * Clicks on the first listing and the first table that scroll, and on each figure that does not
+ * change, and presses Right.
+ * @param {import("./tab.js").Tab} tab
+ * @returns {Promise<string[]>} What is wrong.
+ */
+async function arrowProblems(tab) {
+  const { page } = tab;
+  const turns = await tab.holdPage();
+  const problems = [];
+  for (const selector of ["pre > code", ".table-wrapper"]) {
+    const boxes = page.locator(`main ${selector}`);
+    const index = await boxes.evaluateAll((all) =>
+      all.findIndex((box) => box.scrollWidth > box.clientWidth + 1),
+    );
+    if (index < 0) continue;
+    const box = boxes.nth(index);
+    // The browser scrolls it, unless a script has taken the key.
+    const key = await box.evaluateHandle((/** @type {HTMLElement} */ element) => {
+      const seen = { event: new Event("none"), isReached: element.tabIndex === 0 };
+      element.addEventListener("keydown", (event) => (seen.event = event));
+      return seen;
+    });
+    await box.press("ArrowRight");
+    const scrolls = await key.evaluate(
+      ({ event, isReached }) => isReached && event.type === "keydown" && !event.defaultPrevented,
+    );
+    if (!scrolls) problems.push("the keyboard cannot scroll a wide listing or table");
+  }
+  for (const figure of await page.locator("main figure:not(.interactive)").all()) {
+    await figure.click();
+    await page.keyboard.press("ArrowRight");
+  }
+  if ((await turns()) > 0) problems.push("an arrow key in a listing or a figure turns the page");
+  return problems;
+}
+
+module.exports = { arrowProblems, copyProblems, detailsProblems };

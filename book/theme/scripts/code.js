@@ -1,4 +1,5 @@
-// Teaches mdBook's highlighter CUDA C and PTX, and moves indented excerpts to the margin.
+// Teaches mdBook's highlighter CUDA C and PTX, moves indented excerpts to the margin, and puts
+// its file's name above each listing.
 // mdBook has been over the page already when this runs, so the blocks are highlighted again.
 (() => {
   "use strict";
@@ -48,14 +49,6 @@
     ],
   }));
 
-  // mdBook's own takes a session for a shell script, and colours words such as "test" in it.
-  hljs.registerLanguage("console", () => ({
-    contains: [
-      { className: "strong", begin: /^\$ .*/ },
-      { className: "comment", begin: /^# .*/ },
-    ],
-  }));
-
   /**
    * Removes the indentation that all the lines of `text` share.
    * @param {string} text
@@ -68,12 +61,22 @@
     return lines.map((line) => line.slice(shared)).join("\n");
   }
 
-  const blocks = ".language-cuda, .language-ptx, .language-console, .language-rust";
+  const blocks = ".language-cuda, .language-ptx, .language-rust";
   for (const block of document.querySelectorAll(blocks)) {
     // Lines that the reader can unfold set the margin, and their markup must stay.
     if (!block.querySelector(".boring")) {
       block.textContent = dedent(block.textContent ?? "");
       hljs.highlightBlock(block);
     }
+  }
+
+  // mdBook makes a class of each word after a block's language, such as `file=src/main.rs`.
+  for (const block of document.querySelectorAll("pre > code")) {
+    const file = /(?:^| )file=(\S+)/.exec(block.className)?.[1];
+    if (!file) continue;
+    const label = document.createElement("span");
+    label.className = "file-name";
+    label.textContent = file;
+    block.before(label);
   }
 })();

@@ -4,7 +4,7 @@
   "use strict";
 
   /** @typedef {[parts: string, sentence: string]} Frame */
-  /** @typedef {{parts: string[], scenes: Record<string, {frames: Frame[], opening: number}>}} Data */
+  /** @typedef {{parts: string[], scenes: Record<string, Frame[]>}} Data */
 
   /**
    * The items that a list such as "0-2,7" names.
@@ -18,7 +18,7 @@
     });
   }
 
-  /** @param {Element} figure */
+  /** @param {HTMLElement} figure */
   function start(figure) {
     const svg = figure.querySelector("svg");
     const sentence = figure.querySelector("[aria-live]");
@@ -34,7 +34,7 @@
     const buttons = controls.querySelectorAll("button");
 
     const show = () => {
-      const { frames } = scenes[[...choices].map((choice) => choice.value).join()];
+      const frames = scenes[[...choices].map((choice) => choice.value).join()];
       if (step) step.max = String(frames.length);
       const at = step ? step.valueAsNumber - 1 : 0;
       svg.innerHTML = pick(parts, frames[at][0]).join("");
@@ -48,18 +48,42 @@
       }
     };
 
+    /** @type {(slider: HTMLInputElement, by: number) => void} A slider stops at its ends. */
+    const move = (slider, by) => {
+      slider.valueAsNumber += by;
+      show();
+    };
+
     controls.addEventListener("input", show);
     for (const button of buttons) {
-      button.addEventListener("click", () => {
-        if (step) step.valueAsNumber += Number(button.dataset.by);
-        show();
-      });
+      button.addEventListener("click", () => step && move(step, Number(button.dataset.by)));
     }
-    // mdBook would take the arrow keys as a wish to turn the page.
-    controls.addEventListener("keydown", (event) => event.stopPropagation());
+
+    // After a click on the picture, the arrow keys move the step, or else the first slider.
+    const slider = step ?? controls.querySelector("input");
+    figure.addEventListener("keydown", (event) => {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const hasOwnKeys = event.target instanceof Element && event.target.matches("input, select");
+      if (!slider || !by || hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      move(slider, by);
+    });
+
+    // Paper has no buttons, so it gets the last step, which shows them all.
+    if (step) {
+      let before = 0;
+      addEventListener("beforeprint", () => {
+        before = step.valueAsNumber;
+        move(step, Number(step.max));
+      });
+      addEventListener("afterprint", () => move(step, before - step.valueAsNumber));
+    }
+
     controls.removeAttribute("hidden");
     show();
   }
 
-  document.querySelectorAll("figure.interactive").forEach(start);
+  for (const figure of document.querySelectorAll("figure")) {
+    if (figure.matches(".interactive")) start(figure);
+  }
 })();

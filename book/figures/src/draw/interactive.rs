@@ -1,5 +1,5 @@
-//! A figure that the reader changes. Every frame is drawn here, and `book/theme/figures.js` only
-//! picks one. Frames have most of their SVG elements in common, so each element is stored once.
+//! A figure that the reader changes. Every frame is drawn here, and `book/theme/scripts/figures.js`
+//! only picks one. Frames have most of their SVG elements in common, so each element is stored once.
 
 use super::words::prose;
 use book_svg::{escape, Drawing};
@@ -24,8 +24,6 @@ pub struct Scene {
     pub values: Vec<usize>,
     /// If there are several, the reader steps through them.
     pub frames: Vec<Frame>,
-    /// The frame that is shown first.
-    pub opening: usize,
 }
 
 pub struct Frame {
@@ -40,18 +38,18 @@ impl Scene {
         Self {
             values,
             frames: vec![Frame { drawing, says }],
-            opening: 0,
         }
     }
 }
 
 impl Interactive {
-    /// The opening frame is in the page, and the controls stay hidden until the script runs.
+    /// The page holds the last step, which shows the most, for a reader with no scripts. The
+    /// script shows the controls, and starts from the first step.
     pub(super) fn html(&self, svg: impl Fn(&Drawing) -> String) -> String {
         let values: Vec<usize> = self.controls.iter().map(Control::value).collect();
         let scene = (self.scenes.iter().find(|scene| scene.values == values))
             .expect("there is a scene for the controls' first values");
-        let frame = &scene.frames[scene.opening];
+        let frame = scene.frames.last().expect("a scene has a frame");
         let mut controls: String = self.controls.iter().map(Control::html).collect();
         if self.scenes.iter().any(|scene| scene.frames.len() > 1) {
             controls += &stepper(scene);
@@ -77,8 +75,7 @@ impl Interactive {
                 frames.push(json!([ranges(&indices), prose(&frame.says)]));
             }
             let key: Vec<String> = scene.values.iter().map(usize::to_string).collect();
-            let scene = json!({ "frames": frames, "opening": scene.opening });
-            scenes.insert(key.join(","), scene);
+            scenes.insert(key.join(","), frames.into());
         }
         json!({ "parts": parts, "scenes": scenes })
     }
@@ -118,7 +115,7 @@ fn slider(label: &str, role: &str, most: usize, value: usize) -> String {
 
 fn stepper(scene: &Scene) -> String {
     let button = |by, text| format!("<button type=\"button\" data-by=\"{by}\">{text}</button>");
-    let slider = slider("Step", "data-step", scene.frames.len(), scene.opening + 1);
+    let slider = slider("Step", "data-step", scene.frames.len(), 1);
     let (back, next) = (button(-1, "Back"), button(1, "Next"));
     format!("{slider}<span>{back} {next}</span>\n")
 }
@@ -152,10 +149,9 @@ mod tests {
     }
 
     fn two_scenes() -> Interactive {
-        let scene = |value, frames, opening| Scene {
+        let scene = |value, frames| Scene {
             values: vec![value],
             frames,
-            opening,
         };
         let steps = vec![
             frame(&["a", "b", "d"], "y"),
@@ -164,8 +160,8 @@ mod tests {
         Interactive {
             controls: vec![Control::Slider("Size", 2, 2)],
             scenes: vec![
-                scene(1, vec![frame(&["a", "b", "c"], "x")], 0),
-                scene(2, steps, 1),
+                scene(1, vec![frame(&["a", "b", "c"], "x")]),
+                scene(2, steps),
             ],
         }
     }
@@ -175,15 +171,15 @@ mod tests {
         let expected = json!({
             "parts": ["a", "b", "c", "d"],
             "scenes": {
-                "1": { "frames": [["0-2", "x"]], "opening": 0 },
-                "2": { "frames": [["0-1,3", "y"], ["2,0", "&#60;/script&#62;"]], "opening": 1 },
+                "1": [["0-2", "x"]],
+                "2": [["0-1,3", "y"], ["2,0", "&#60;/script&#62;"]],
             },
         });
         assert_eq!(two_scenes().data(), expected);
     }
 
     #[test]
-    fn without_a_script_the_page_shows_the_opening_frame_and_no_controls() {
+    fn without_a_script_the_page_shows_the_last_step_and_no_controls() {
         let html = two_scenes().html(|drawing| format!("[{}]", drawing.parts.concat()));
         assert!(html.starts_with("<div class=\"controls\" hidden>"));
         assert!(html.contains("[ca]<p aria-live=\"polite\">&#60;/script&#62;</p>"));

@@ -6,12 +6,13 @@ use crate::trace::{Action, Launch, Space, Tracer};
 use anyhow::{ensure, Result};
 
 const ELEMENTS: usize = 10;
-/// The most blocks, and the most threads in a block.
-const MOST: usize = 4;
-const BLOCK_COLOURS: [&str; MOST] = ["blue", "orange", "green", "purple"];
+/// With a larger grid, the columns would be too narrow for ids of two digits.
+const MOST_BLOCKS: usize = 3;
+const MOST_THREADS: usize = 4;
+const BLOCK_COLOURS: [&str; MOST_BLOCKS] = ["blue", "orange", "green"];
 
 const LEFT: f64 = 74.0;
-const CELL: f64 = 17.8;
+const CELL: f64 = 23.7;
 /// The middle of each row.
 const BLOCKS_Y: f64 = 11.0;
 const THREADS_Y: f64 = 31.0;
@@ -35,9 +36,10 @@ pub fn grid_stride() -> Result<Figure> {
 fn figure(kernels: &[&str], opening: (usize, usize), alt: &str) -> Result<Figure> {
     let mut tracer = Tracer::start()?;
     let has_menu = kernels.len() > 1;
+    let grids = (1..=MOST_BLOCKS).flat_map(|b| (1..=MOST_THREADS).map(move |t| (b, t)));
     let mut scenes = Vec::new();
     for (choice, kernel) in kernels.iter().enumerate() {
-        for (blocks, threads) in (1..=MOST).flat_map(|b| (1..=MOST).map(move |t| (b, t))) {
+        for (blocks, threads) in grids.clone() {
             let launch = add::trace(&mut tracer, kernel, (blocks, threads), ELEMENTS)?;
             let work = Work::read(&launch)?;
             let should_cover = *kernel == "add_stride" || blocks * threads >= ELEMENTS;
@@ -52,8 +54,12 @@ fn figure(kernels: &[&str], opening: (usize, usize), alt: &str) -> Result<Figure
     }
     let names = kernels.iter().map(|&name| name.into()).collect();
     let mut controls = Vec::from_iter(has_menu.then_some(Control::Menu("Kernel", names, 0)));
-    controls.push(Control::Slider("Blocks", MOST, opening.0));
-    controls.push(Control::Slider("Threads in a block", MOST, opening.1));
+    controls.push(Control::Slider("Blocks", MOST_BLOCKS, opening.0));
+    controls.push(Control::Slider(
+        "Threads in a block",
+        MOST_THREADS,
+        opening.1,
+    ));
     Ok(Figure {
         caption: format!(
             "The stores to `c`, traced on the emulator in {} launches, one for each setting.",

@@ -57,7 +57,7 @@ pub fn with_races() -> Result<Figure> {
     })
 }
 
-/// It opens at its last frame, so that the page shows the whole tree.
+/// Each frame shows one more step of the tree.
 fn scene(values: Vec<usize>, steps: &[Step]) -> Result<Scene> {
     let frame = |last: usize| {
         let (drawing, says) = (draw(&steps[..=last]), describe(&steps[last])?);
@@ -66,7 +66,6 @@ fn scene(values: Vec<usize>, steps: &[Step]) -> Result<Scene> {
     Ok(Scene {
         values,
         frames: (0..steps.len()).map(frame).collect::<Result<_>>()?,
-        opening: steps.len() - 1,
     })
 }
 
