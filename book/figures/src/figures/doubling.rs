@@ -39,7 +39,6 @@ pub fn figure() -> Result<Figure> {
     let scenes = vec![Scene {
         values: Vec::new(),
         frames: (0..steps.len()).map(frame).collect::<Result<_>>()?,
-        opening: steps.len() - 1,
     }];
     let controls = Vec::new();
     Ok(Figure {

@@ -33,12 +33,8 @@ pub fn figure() -> Result<Figure> {
         frames.len() == 5 && statuses[TILE] == [2, TOTALS[TILE], TOTALS.iter().sum()],
         "the page says that the tile reads three totals, and so finds its running total"
     );
-    let (values, controls, opening) = (Vec::new(), Vec::new(), frames.len() - 1);
-    let scenes = vec![Scene {
-        values,
-        frames,
-        opening,
-    }];
+    let (values, controls) = (Vec::new(), Vec::new());
+    let scenes = vec![Scene { values, frames }];
     Ok(Figure {
         picture: Picture::Interactive(Interactive { controls, scenes }),
         height: TOP + 3.0 * CELL.1 + 30.0,

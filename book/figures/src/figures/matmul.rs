@@ -65,7 +65,6 @@ pub fn walk() -> Result<Figure> {
         anyhow::Ok(Scene {
             values: vec![index],
             frames: steps.collect::<Result<_>>()?,
-            opening: 0,
         })
     };
     let names = blocks.map(|(_, name)| name.into());
