@@ -18,12 +18,16 @@ const MDBOOK: &str = "0.5.2";
 const MDBOOK_SERIES: &str = "mdbook v0.5.";
 const TYPESCRIPT: &str = "typescript@5.9.3";
 const PLAYWRIGHT: [&str; 2] = ["playwright-core@1.64.1", "@types/node@20.19.43"];
-const TOOLS: [&str; 5] = ["nvrtc", "nvcc", "mdbook", "tsc", "playwright"];
+const PYTHON_CHECKERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+const TOOLS: [&str; 6] = ["nvrtc", "nvcc", "mdbook", "tsc", "playwright", "mypy"];
 
 pub fn command() -> clap::Command {
     clap::Command::new("setup")
         .about("Fetch tools into .tools/, or check them and fetch again what is damaged")
-        .arg(cli::words("TOOL").help("nvrtc (the default), nvcc, mdbook, tsc, playwright, or all"))
+        .arg(
+            cli::words("TOOL")
+                .help("nvrtc (the default), nvcc, mdbook, tsc, playwright, mypy, or all"),
+        )
 }
 
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
@@ -45,6 +49,7 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
             "mdbook" => checked_mdbook(repo, check)?,
             "tsc" => npm(repo, "typescript", &[TYPESCRIPT], check).and_then(|_| tsc(repo))?,
             "playwright" => npm(repo, "playwright", &PLAYWRIGHT, check)?,
+            "mypy" => pip(repo, "mypy", &PYTHON_CHECKERS, check)?,
             _ => bail!(
                 "there is no tool `{name}`: choose {} or all",
                 TOOLS.join(", ")
@@ -139,21 +144,41 @@ pub fn playwright(repo: &Repo) -> Result<PathBuf> {
     npm(repo, "playwright", &PLAYWRIGHT, Check::Sizes)
 }
 
+/// A folder for `PYTHONPATH`, with ruff and mypy. They check the project's Python.
+pub fn python_checkers(repo: &Repo) -> Result<PathBuf> {
+    pip(repo, "mypy", &PYTHON_CHECKERS, Check::Sizes)
+}
+
 /// The `node_modules` of a folder in `.tools/` that has these packages.
 fn npm(repo: &Repo, name: &str, packages: &[&str], check: Check) -> Result<PathBuf> {
     process::version(&mut Command::new("node")).context("there is no Node.js")?;
+    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    let install = "install --loglevel=error --no-audit --no-fund --prefix";
+    Ok(installed(repo, name, packages, check, (npm, install))?.join("node_modules"))
+}
+
+/// A folder in `.tools/` that has these Python packages, and those that they need.
+fn pip(repo: &Repo, name: &str, packages: &[&str], check: Check) -> Result<PathBuf> {
+    process::version(&mut Command::new("python3")).context("there is no python3")?;
+    let install = "-m pip install --quiet --only-binary=:all: --target";
+    installed(repo, name, packages, check, ("python3", install))
+}
+
+/// A folder in `.tools/` with these packages. `program` gets `words`, the folder and the packages.
+fn installed(
+    repo: &Repo,
+    name: &str,
+    packages: &[&str],
+    check: Check,
+    (program, words): (&str, &str),
+) -> Result<PathBuf> {
     let (versions, list) = ("fetched.txt", packages.join(" "));
     let suits = |folder: &Path| fs::read_to_string(folder.join(versions)).is_ok_and(|v| v == list);
-    let folder = provide(repo, name, check, suits, |staging| {
-        eprintln!("fetching {list} with npm");
+    provide(repo, name, check, suits, |staging| {
+        eprintln!("fetching {list} with {program}");
         files::write(&staging.tool().join(versions), &list).map_err(|e| format!("{e:#}"))?;
-        staging.run(
-            Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-                .args(["install", "--loglevel=error", "--no-audit", "--no-fund"])
-                .args(packages)
-                .arg("--prefix")
-                .arg(staging.tool()),
-        )
-    })?;
-    Ok(folder.join("node_modules"))
+        let mut install = Command::new(program);
+        install.args(words.split(' ')).arg(staging.tool());
+        staging.run(install.args(packages))
+    })
 }

@@ -201,7 +201,13 @@ impl Bench {
         self.record.jobs.last_mut().context("no job has begun")
     }
 
-    fn keep(&mut self, timing: Timing, check: Result<()>) -> Result<()> {
+    /// How much is read to flush the L2 cache.
+    pub fn flush_bytes(&self) -> usize {
+        self.flush.len()
+    }
+
+    /// Adds a timing to the job, unless its `check` failed.
+    pub fn keep(&mut self, timing: Timing, check: Result<()>) -> Result<()> {
         check.with_context(|| format!("`{}` is wrong", timing.name))?;
         self.show(&timing)?;
         self.current()?.variants.push(timing);
@@ -223,7 +229,8 @@ impl Bench {
         })
     }
 
-    fn repeat(&self, name: &str, mut once: impl FnMut() -> Result<f64>) -> Result<Timing> {
+    /// Sums up several runs of `once`, which returns milliseconds.
+    pub fn repeat(&self, name: &str, mut once: impl FnMut() -> Result<f64>) -> Result<Timing> {
         once().with_context(|| format!("`{name}` failed"))?;
         let start = Instant::now();
         let mut times = vec![once()?];

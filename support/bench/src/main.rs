@@ -1,10 +1,12 @@
-//! The benchmark. It needs a GPU and its driver, and for its peers, nvcc and cuBLAS.
+//! The benchmark. It needs a GPU and its driver, and for its peers, nvcc, cuBLAS and PyTorch.
 
 mod bench;
 mod blas;
 mod host;
 mod jobs;
 mod nvcc;
+#[allow(dead_code)]
+mod pytorch;
 mod worker;
 
 use std::collections::BTreeSet;

@@ -3,6 +3,7 @@
 mod browser;
 mod clients;
 mod install;
+mod python;
 mod steps;
 mod systems;
 mod tour;

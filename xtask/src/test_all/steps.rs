@@ -10,7 +10,7 @@ use book_compiler::{committed, fetch};
 use book_repo::{files, process, Mode, Repo};
 use deviceemu_commands::run;
 
-use super::{browser, clients, install, systems, tour, workflows};
+use super::{browser, clients, install, python, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
 
 pub struct Step {
@@ -32,6 +32,7 @@ pub const STEPS: &[Step] = &[
     usual("links", links),
     // Each of these is slow, or needs a program that must be installed.
     extra("scripts", scripts),
+    extra("python", python::check),
     extra("browser", in_browser),
     extra("kernel-edits", kernel_edits),
     extra("programs", |repo| {
