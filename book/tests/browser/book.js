@@ -121,7 +121,7 @@ async function checkBook(browser, folder, queries) {
     /** @type {Visit[]} */
     const visits = [];
     const work = async (/** @type {Tab} */ tab) => {
-      for (let name; (name = waiting.pop()); ) visits.push(await visit(tab, name));
+      for (let name; (name = waiting.pop());) visits.push(await visit(tab, name));
     };
     await Promise.all(tabs.map(work));
     const [tab] = tabs;

@@ -40,7 +40,13 @@ const NEXT = `<button onclick="advance()">Next</button>`;
 /** @param {string} role */
 const slider = (role) => `<label>Slide <input type="range" ${role} oninput="advance()"></label>`;
 
-const SESSION = ["```console", "$ run \\", "  --twice", `= help: ${"advice ".repeat(30)}`, "```"].join("\n");
+const SESSION = [
+  "```console",
+  "$ run \\",
+  "  --twice",
+  `= help: ${"advice ".repeat(30)}`,
+  "```",
+].join("\n");
 const COPY_ALL = `<script>onload = () => (playground_text = (pre) => pre.textContent)</script>`;
 
 const EXERCISE = "<details><summary>Hint 1</summary>\n\nThe secret is a secret.\n\n</details>";

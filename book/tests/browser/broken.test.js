@@ -56,7 +56,9 @@ async function withBook(pages, settings, use) {
  * @param {string} settings
  */
 async function problemsOf(pages, settings, queries = QUERIES) {
-  const { problems } = await withBook(pages, settings, (built) => checkBook(browser, built, queries));
+  const { problems } = await withBook(pages, settings, (built) =>
+    checkBook(browser, built, queries),
+  );
   return problems.filter((problem) => !problem.startsWith("print.html"));
 }
 
@@ -68,7 +70,10 @@ test("each faulty page is reported for its fault alone, and the sound one for no
   const faults = faultyPages(elsewhere.origin);
   const pages = Object.fromEntries(faults.map(([name, page]) => [name, page]));
 
-  const problems = await problemsOf({ index: "", "01-sound/page": soundPage, ...pages }, WITH_THEME);
+  const problems = await problemsOf(
+    { index: "", "01-sound/page": soundPage, ...pages },
+    WITH_THEME,
+  );
 
   const isOn = (/** @type {string} */ name) => (/** @type {string} */ problem) =>
     problem.startsWith(`${name}.html: `);
@@ -86,7 +91,11 @@ test("each faulty page is reported for its fault alone, and the sound one for no
 test("a book without the theme is reported for each thing that the theme puts right", async () => {
   const pages = { index: "", "01-bare/page": needsTheTheme, "01-bare/exercise-a": EXERCISE };
   /** @type {import("./search.js").Query[]} */
-  const queries = [["共享内存", /page/], ["syncthreads", /page/], ["secret", /page/]];
+  const queries = [
+    ["共享内存", /page/],
+    ["syncthreads", /page/],
+    ["secret", /page/],
+  ];
   const problems = await problemsOf(pages, "", queries);
   for (const words of [
     "a cuda listing is not highlighted: __global__ void k()",
@@ -119,14 +128,23 @@ test("the first step shows how to clone the repository only if it has an address
   const index = '<div class="first-step">\n\nStart here:\n\n```console\n$ run\n```\n\n</div>';
   for (const [address, expected] of [
     ["", "Start here: $ run"],
-    ["https://example.org/a/book.git", "$ git clone https://example.org/a/book.git $ cd book $ run"],
-    ["https://example.org/a;<i>/it's/", "$ git clone 'https://example.org/a;<i>/it'\\''s/' $ cd 'it'"],
+    [
+      "https://example.org/a/book.git",
+      "$ git clone https://example.org/a/book.git $ cd book $ run",
+    ],
+    [
+      "https://example.org/a;<i>/it's/",
+      "$ git clone 'https://example.org/a;<i>/it'\\''s/' $ cd 'it'",
+    ],
   ]) {
     const setting = address && `git-repository-url = "${address}"`;
     const shown = await withBook({ index }, setting + WITH_THEME, async (built) => {
       const page = await browser.newPage();
       await page.goto(pathToFileURL(path.join(built, "index.html")).href);
-      return page.locator(".first-step").innerText().finally(() => page.close());
+      return page
+        .locator(".first-step")
+        .innerText()
+        .finally(() => page.close());
     });
     assert.ok(shown.replace(/\s+/g, " ").includes(expected), shown);
   }

@@ -129,7 +129,9 @@ function labelProblems(selector) {
     for (const element of document.querySelectorAll("main :not(svg *, script, style)")) {
       const isWords = (/** @type {Node} */ node) => node instanceof Text && node.data.trim();
       if (![...element.childNodes].some(isWords)) continue;
-      const kind = lineage(element).map((one) => `${one.localName}.${one.classList[0]}`).join(" ");
+      const kind = lineage(element)
+        .map((one) => `${one.localName}.${one.classList[0]}`)
+        .join(" ");
       if (!kinds.has(kind) && isShown(element)) kinds.set(kind, element);
     }
     return kinds;
@@ -162,7 +164,8 @@ function labelProblems(selector) {
     paintBehind(element);
     const fault = faintness(() => paint(getComputedStyle(element).color, 1), theme);
     const words = element.textContent?.trim().slice(0, 40);
-    if (fault && !problems.has(kind)) problems.set(kind, `the text "${words}" is too faint${fault}`);
+    if (fault && !problems.has(kind))
+      problems.set(kind, `the text "${words}" is too faint${fault}`);
   }
 
   /** @param {Element} element A printer leaves out backgrounds. */
@@ -190,7 +193,10 @@ function labelProblems(selector) {
   function paintFill(element) {
     const { fill, fillOpacity } = getComputedStyle(element);
     const opacities = lineage(element).map((one) => Number(getComputedStyle(one).opacity));
-    paint(fill, opacities.reduce((product, one) => product * one, Number(fillOpacity)));
+    paint(
+      fill,
+      opacities.reduce((product, one) => product * one, Number(fillOpacity)),
+    );
   }
 
   /** @type {(colour: string, opacity: number) => void} */

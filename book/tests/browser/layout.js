@@ -10,7 +10,9 @@ function wholeProblems() {
   /** The most characters in a line of text, going by the font's average. */
   const LONGEST_LINE = 90;
   const isPrinted = matchMedia("print").matches;
-  const all = (/** @type {string} */ selector) => [...document.querySelectorAll(`main ${selector}`)];
+  const all = (/** @type {string} */ selector) => [
+    ...document.querySelectorAll(`main ${selector}`),
+  ];
   const brief = (/** @type {Element} */ element) =>
     (element.textContent ?? "").trim().replace(/\s+/g, " ").slice(0, 40);
   const problems = [];
@@ -63,13 +65,14 @@ function breakProblems() {
   const problems = [];
   for (const code of document.querySelectorAll("main code")) {
     const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
-    for (let text; (text = walker.nextNode()); ) {
+    for (let text; (text = walker.nextNode());) {
       for (const flag of (text.textContent ?? "").matchAll(/(?<!\S)--?[a-z][a-z-]*/g)) {
         const range = document.createRange();
         range.setStart(text, flag.index);
         range.setEnd(text, flag.index + flag[0].length);
         const rows = [...range.getClientRects()].filter(({ width }) => width > 0);
-        if (new Set(rows.map(({ top }) => top)).size > 1) problems.push(`${flag[0]} is broken in two`);
+        if (new Set(rows.map(({ top }) => top)).size > 1)
+          problems.push(`${flag[0]} is broken in two`);
       }
     }
   }

@@ -44,7 +44,11 @@ async function resultsOf(page, words) {
   await page.locator("#mdbook-searchresults-header", { hasText: `'${words}'` }).waitFor();
   return page.locator("#mdbook-searchresults li").evaluateAll((results) =>
     results.map((result) => ({
-      address: result.querySelector("a")?.getAttribute("href")?.replace(/\?[^#]*/, "") ?? "",
+      address:
+        result
+          .querySelector("a")
+          ?.getAttribute("href")
+          ?.replace(/\?[^#]*/, "") ?? "",
       teaser: result.querySelector(".teaser")?.textContent ?? "",
     })),
   );

@@ -22,7 +22,9 @@
    * @param {string} word
    */
   function pattern(word) {
-    const stem = /^[a-z]{4,}$/.test(word) ? `|\\b${elasticlunr.stemmer(word)}(?=[a-z]{0,5}\\b)` : "";
+    const stem = /^[a-z]{4,}$/.test(word)
+      ? `|\\b${elasticlunr.stemmer(word)}(?=[a-z]{0,5}\\b)`
+      : "";
     // A word as short as "SM" is in too many others.
     const start = /^[a-z]{1,3}$/.test(word) ? "(?<![a-z])" : "";
     return new RegExp(`${start}${literal(word)}${stem}`, "gi");
@@ -81,7 +83,11 @@
     return {
       search(typed) {
         // A function's name is often typed with its brackets.
-        const query = typed.toLowerCase().replaceAll(/\(\)|[`"]/g, "").replaceAll(/\s+/g, " ").trim();
+        const query = typed
+          .toLowerCase()
+          .replaceAll(/\(\)|[`"]/g, "")
+          .replaceAll(/\s+/g, " ")
+          .trim();
         if (!query) return [];
         const words = query.split(" ").map(pattern);
         // The sort is stable, so of equal sections the book's earlier one comes first.

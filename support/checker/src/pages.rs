@@ -48,13 +48,16 @@ pub fn store_summary(repo: &Repo, all: &[Exercise], mode: Mode) -> Result<()> {
     repo.store(&path, lines.join("\n") + "\n", mode)
 }
 
-/// Puts one chapter's exercises where its old ones were, or else after its last page.
+/// Puts one chapter's exercises where its old ones were, or else after its last lesson.
 fn list_in_summary(lines: &mut Vec<String>, exercises: &[Exercise]) -> Result<()> {
     let chapter = exercises[0].chapter.as_str();
     let is_old = |line: &String| lists_exercise_of(line) == Some(chapter);
-    let is_page = |line: &String| linked_page(line).is_some_and(|(folder, _)| folder == chapter);
+    let is_lesson = |line: &String| {
+        linked_page(line)
+            .is_some_and(|(folder, page)| folder == chapter && !page.starts_with("remember."))
+    };
     let place = (lines.iter().position(is_old))
-        .or_else(|| Some(lines.iter().rposition(is_page)? + 1))
+        .or_else(|| Some(lines.iter().rposition(is_lesson)? + 1))
         .with_context(|| format!("{chapter} has exercises, and no page in SUMMARY.md"))?;
     lines.retain(|line| !is_old(line));
     let line = |exercise: &Exercise| {
