@@ -107,6 +107,19 @@ pub fn difference(found: (String, bool), expected: (String, bool)) -> String {
             "is {found}, and should be {expected}. That is the checker's poison: nothing \
              wrote this value, or it came from one that nothing wrote."
         ),
+        ((found, _), (expected, _)) if is_rounding(&found, &expected) => format!(
+            "is {found}, and should be {expected}. So small a difference comes from rounding: \
+             another order of operations, or a fused multiply-add."
+        ),
         ((found, _), (expected, _)) => format!("is {found}, and should be {expected}."),
     }
+}
+
+/// Whether two numbers differ only in a float's last bits. Whole numbers are never said to.
+fn is_rounding(found: &str, expected: &str) -> bool {
+    let (Ok(found), Ok(expected)) = (found.parse::<f64>(), expected.parse::<f64>()) else {
+        return false;
+    };
+    let has_fraction = found.fract() != 0.0 || expected.fract() != 0.0;
+    has_fraction && (found - expected).abs() < 1e-6 * expected.abs()
 }

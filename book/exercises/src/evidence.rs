@@ -115,8 +115,30 @@ impl Evidence {
         }
         if size >= LARGE {
             self.warps_are_filled()?;
+            self.nothing_is_done_twice()?;
         }
         Ok(())
+    }
+
+    /// A store repeats another if it puts the same bits in the same place, in whichever launch.
+    fn nothing_is_done_twice(&self) -> Result<()> {
+        let (mut stores, mut different) = (0, HashSet::new());
+        for store in self.accesses(AccessKind::Store) {
+            let Region::Global { number, .. } = store.region else {
+                continue;
+            };
+            for (offset, bits) in store.offsets.into_iter().zip(store.values) {
+                stores += usize::from(offset.is_some());
+                different.extend(offset.map(|offset| (number, offset, bits)));
+            }
+        }
+        match stores / different.len().max(1) {
+            ..2 => Ok(()),
+            times => too_costly(format!(
+                "the blocks or the launches repeat each other's work.\nEach result was stored \
+                 {times} times. Launch just enough threads to give each value to one of them."
+            )),
+        }
     }
 
     fn warps_are_filled(&self) -> Result<()> {

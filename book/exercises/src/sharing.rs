@@ -29,6 +29,8 @@ pub struct Sharing {
     pub readers: f64,
     /// The instructions for each value that is loaded or stored.
     pub instructions: f64,
+    /// A block's barriers past the first `spare`, for each value of a thread's even share.
+    pub barriers: f64,
 }
 
 impl Default for Sharing {
@@ -41,6 +43,7 @@ impl Default for Sharing {
             repeats: 0.25,
             readers: 4.0,
             instructions: 300.0,
+            barriers: 16.0,
         }
     }
 }
@@ -56,6 +59,7 @@ impl Sharing {
         widen(&mut self.repeats, needed.repeats);
         widen(&mut self.readers, needed.readers);
         widen(&mut self.instructions, needed.instructions);
+        widen(&mut self.barriers, needed.barriers);
     }
 
     /// The tightest bounds that `work` keeps to.
@@ -65,14 +69,16 @@ impl Sharing {
         // A thread with no result of its own may store another's, as when all store a block's sum.
         let repeats = (work.repeats_in_a_block + work.repeats_between_blocks)
             .saturating_sub(work.threads.saturating_sub(work.results));
+        let busiest = Busiest::of(work, global);
         Self {
-            busiest: Busiest::of(work, global).shares(0),
+            busiest: busiest.shares(0),
             busiest_with_shared: Busiest::of(work, global_and_shared).shares(self.spare),
             spare: self.spare,
             shared: per(total(|moved| moved.shared), total(global)),
             repeats: per(repeats, work.results),
             readers: per(work.reads, work.inputs),
             instructions: per(work.instructions, work.accesses + work.threads),
+            barriers: work.most_barriers().saturating_sub(self.spare) as f64 / busiest.even_share,
         }
     }
 
@@ -114,6 +120,13 @@ impl Sharing {
                  as global memory, and the limit is {:.0} times. Does every thread loop over the \
                  whole block's values?",
                 found.shared, self.shared
+            ));
+        }
+        if found.barriers > self.barriers {
+            return too_costly(format!(
+                "the threads are taking turns.\nOne block waited at a barrier {} times. A tree \
+                 combines 1024 values in ten steps, since many threads work in each.",
+                work.most_barriers()
             ));
         }
         if found.instructions > self.instructions {

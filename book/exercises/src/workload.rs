@@ -18,6 +18,8 @@ pub struct Workload {
     places: HashMap<(u64, u64), Place>,
     /// How many different values were used in each allocation.
     arrays: HashMap<u64, u64>,
+    /// How many times each block waited at a barrier.
+    barriers: HashMap<u64, u64>,
     /// The threads that ran.
     pub threads: u64,
     /// Their instructions.
@@ -56,6 +58,7 @@ impl Workload {
     pub fn add(&mut self, event: &Event) {
         match event {
             Event::Access(access) => self.add_access(access),
+            Event::Barrier { block, .. } => *self.barriers.entry(*block).or_default() += 1,
             Event::Warp(warp) => {
                 self.threads += warp.lanes.iter().filter(|&&ran| ran > 0).count() as u64;
                 self.instructions += warp.lanes.iter().sum::<u64>();
@@ -112,6 +115,11 @@ impl Workload {
                 .zip(lanes)
                 .map(move |(thread, &moved)| ((block, thread), moved))
         })
+    }
+
+    /// The most times that one block waited at a barrier.
+    pub fn most_barriers(&self) -> u64 {
+        self.barriers.values().copied().max().unwrap_or(0)
     }
 
     /// The threads that there is work for: no more than the longest array has values.

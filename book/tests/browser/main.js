@@ -10,6 +10,8 @@ const QUERIES = [
   ["Shared Memory", /glossary.html#shared-memory$/],
   ["共享内存", /glossary.html#shared-memory$/],
   ["固定内存", /glossary.html#pinned-memory$/],
+  ["race condition", /glossary.html#data-race$/],
+  ["threadIdx.x", /01-hello|glossary.html#thread$/],
   ["warps", /glossary.html#warp$/],
   ["SM", /glossary.html#sm$/],
   ["coalesce", /glossary.html#coalescing$/],

@@ -38,7 +38,7 @@
    * How well a section answers the query, or 0 if it lacks one of the words.
    * @type {(section: Section, query: string, words: RegExp[]) => number}
    */
-  function score({ title, body, breadcrumbs, url }, query, words) {
+  function score({ title, body, breadcrumbs, ref, url }, query, words) {
     const count = (/** @type {string} */ text, /** @type {RegExp} */ word) =>
       text.match(word)?.length ?? 0;
     if (!words.every((word) => count(body, word) + count(breadcrumbs, word) > 0)) return 0;
@@ -54,7 +54,8 @@
     const names = isTerm ? title.split(/[,，]| (?=\S*\p{Script=Han})/u) : [title];
     const isNamed = names.some((name) => plain(name) === plain(query));
     const points = 0.01 + inBody + asPhrase + inTitle + (isNamed ? 4 : 0);
-    return isTerm ? points * 1.5 : points;
+    // The book explains a thing where it first uses it.
+    return points * (isTerm ? 1.4 : 1 - (0.3 * Number(ref)) / search.doc_urls.length);
   }
 
   /** @type {(text: string, words: RegExp[]) => string} The text around the first match. */
@@ -90,7 +91,6 @@
           .trim();
         if (!query) return [];
         const words = query.split(" ").map(pattern);
-        // The sort is stable, so of equal sections the book's earlier one comes first.
         const found = sections
           .map((section) => ({ section, points: score(section, query, words) }))
           .filter(({ points }) => points > 0)

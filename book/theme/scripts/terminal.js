@@ -42,12 +42,12 @@
 
   /**
    * The column at which a line carries on if it wraps, and the fewest characters that it needs.
-   * @param {string} text
+   * @type {(text: string, isCommand: boolean) => {hang: number, least: number}}
    */
-  function layout(text) {
+  function layout(text, isCommand) {
     // Up to the last wide gap, or a finding's margin. A line with either is laid out in columns.
     const columns = /^ *\d* *\| *(?:[-^]+ )?|^.*\S {2,}/.exec(text)?.[0];
-    if (columns) {
+    if (columns && !isCommand) {
       const hang = Math.min(columns.length, WIDEST - LEAST_ROOM);
       return { hang, least: Math.min(text.length, WIDEST) };
     }
@@ -62,7 +62,7 @@
       ? [span("prompt", prompt), span("command", text.slice(prompt.length))]
       : coloured(text);
     const element = span("line", ...pieces, "\n");
-    for (const [name, value] of Object.entries(layout(text))) {
+    for (const [name, value] of Object.entries(layout(text, isCommand))) {
       element.style.setProperty(`--${name}`, String(value));
     }
     return element;

@@ -2,14 +2,19 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{bail, Context, Result};
 use book_compiler::{fetch, guard::Scratch};
 use book_plan::Plan;
 use book_repo::{files, process, Artifact, Repo};
 
+use crate::declaration;
 use crate::outcome::Failure;
 use crate::supervise::{self, COMPILER_PATIENCE};
 
@@ -18,6 +23,8 @@ const CASES: &str = "book-exercises";
 /// The crates that an answer in Rust can use, and the one with the cases.
 const CRATES: [&str; 4] = ["anyhow", "book_lab", "cudarc", "book_exercises"];
 const ROOT_FILE: &str = "checker_main.rs";
+/// A build that takes longer than this is explained.
+const NOTICEABLE: Duration = Duration::from_secs(2);
 
 /// The programs and the libraries that every check uses.
 pub struct Tools<'a> {
@@ -29,6 +36,13 @@ impl<'a> Tools<'a> {
     /// Fetches NVRTC and builds the cases, if need be.
     pub fn new(repo: &'a Repo) -> Result<Self> {
         fetch::nvrtc(&repo.tools())?;
+        let (_building, finished) = mpsc::channel::<()>();
+        thread::spawn(move || {
+            let is_slow = finished.recv_timeout(NOTICEABLE) == Err(RecvTimeoutError::Timeout);
+            if is_slow && io::stderr().is_terminal() {
+                eprintln!("Building the checker and the emulator. Later checks will be quick.");
+            }
+        });
         // With `--bins`, each library is named by its hash, so no other build puts one in its place.
         let built = book_repo::build(&mut repo.cargo(["build", "--quiet", "--bins", "-p", CASES]))?;
         Ok(Self { repo, built })
@@ -93,7 +107,12 @@ impl<'a> Compilers<'a> {
         }
         self.kernels(name, text, ptx)?;
         let wanted = format!("extern \"C\" __global__ void {kernel}({parameters})");
-        let message = format!("The description of the exercise asks for `{wanted}`.");
+        let found = match declaration::parameters(text, kernel) {
+            Some(declared) => format!("has `{kernel}({declared})`"),
+            None => format!("has no kernel called `{kernel}`"),
+        };
+        let message =
+            format!("The description of the exercise asks for `{wanted}`, and {name} {found}.");
         bail!(Failure::new("signature", message))
     }
 

@@ -22,6 +22,7 @@ extern crate book_repo;
 mod answers;
 pub mod catalogue;
 mod compile;
+mod declaration;
 mod description;
 mod exercise;
 mod judge;

@@ -52,7 +52,7 @@ impl Count {
             Self::GlobalAtomics => ("Atomics on global memory", "lanes", "global", "atomic"),
             Self::ConstantReads => ("Reads of constant memory", "requests", "constant", ""),
             Self::ConstantTurns => (
-                "Turns at constant memory, where a broadcast takes one",
+                "Turns at constant memory, one for each address in a warp's read",
                 "passes",
                 "constant",
                 "",

@@ -5,7 +5,7 @@ use std::env;
 use std::path::{self, Path};
 
 use anyhow::{bail, ensure, Context, Result};
-use book_plan::{Argument, Plan, Sides, Tolerance};
+use book_plan::{Argument, Fill, Plan, Sides, Tolerance};
 use book_repo::files::{self, shown};
 use book_repo::Repo;
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use crate::exercise::{self, Answer, Exercise, DESCRIPTION};
 use crate::judge::Judge;
 use crate::limit::Limit;
 use crate::outcome::Failure;
-use crate::{report, text};
+use crate::{declaration, report, text};
 
 const STARTER: &str = "starter.cu";
 const REFERENCE: &str = "reference.cu";
@@ -101,6 +101,15 @@ pub(crate) fn prepare(compilers: &mut Compilers, exercise: &Exercise, plan: &Pla
     let Some(source) = reference(exercise)? else {
         return files::copy(&exercise.source(COMPILED), &folder.join(COMPILED));
     };
+    // Two numbers of one type could be swapped, and no compiler would notice.
+    let names = Vec::from_iter(plan.cases[0].arguments.iter().map(|each| &*each.name));
+    let declared = declaration::parameters(&source, &plan.kernel).unwrap_or_default();
+    if let Some(name) = declaration::misplaced(&declared, &names) {
+        bail!(
+            "{}: `{name}` is out of place. List the arguments in the kernel's order: {declared}",
+            shown(&exercise.source(DESCRIPTION))
+        );
+    }
     // Its warnings are no student's concern.
     let mut compilers = Compilers::new(compilers.tools, compilers.scratch);
     let compiled = compilers.planned_kernel(REFERENCE, &source, COMPILED, plan);
@@ -173,6 +182,16 @@ pub fn verify(repo: &Repo, exercise: &Exercise, seed: Option<u64>) -> Result<()>
         eprintln!(
             "warning: the last case has fewer than 8 blocks, or than 8 threads in each, so an \
              answer that leaves the work to one of them may pass"
+        );
+    }
+    let mut arguments = plan.cases.iter().flat_map(|case| &case.arguments);
+    let has_fractions = arguments.any(|each| {
+        each.number.is_float() && matches!(each.fill, Fill::Random { whole: false, .. })
+    });
+    if has_fractions && plan.tolerance.absolute == 0.0 && plan.tolerance.relative == 0.0 {
+        eprintln!(
+            "warning: there are random floats and no `tolerance`, so a right answer that rounds \
+             in another way will fail"
         );
     }
     Ok(())

@@ -72,6 +72,22 @@ fn a_student_works_on_one_that_was_handed_out() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
+fn verifying_finds_swapped_names_and_warns_of_exact_floats() {
+    let sandbox = course();
+    let verify = || at(&sandbox, &["my course/smooth", "--verify", "--seed", "1"]);
+    sandbox.replace(DESCRIPTION, "tolerance =", "# tolerance =");
+    let said = String::from_utf8(verify().output().unwrap().stderr).unwrap();
+    assert!(said.contains("random floats and no `tolerance`"), "{said}");
+    sandbox.replace(DESCRIPTION, "name = \"in\"", "name = \"first\"");
+    sandbox.replace(DESCRIPTION, "name = \"out\"", "name = \"in\"");
+    fails(
+        &mut verify(),
+        &["`in` is out of place", "size_t n, float *out"],
+    );
+}
+
+#[test]
 fn a_mistake_in_the_folder_is_named() {
     let refused = |spoil: &dyn Fn(&Sandbox), word: &str, words: &[&str]| {
         let sandbox = course();

@@ -5,6 +5,8 @@ use crate::{compare::same, launch::Shape, Lab};
 pub fn check(lab: &mut Lab) -> Result<()> {
     // Each thread loads 16 values in the last case, and a tree needs far fewer of shared memory.
     lab.sharing.shared = 8.0;
+    // Enough for a whole tree after each of those loads.
+    lab.sharing.barriers = 8.0;
     for threads in [8, 1, 2, 7, 33, 96, 100, 256, 1023, 1024] {
         for columns in [threads, 1, threads + 1, 1500] {
             rows(lab, columns as usize, Shape::line(4, threads))?;
