@@ -96,7 +96,7 @@ const faultyPages = (elsewhere) => [
   ["empty", "```rust\n\n```", "listing 1 is empty"],
   ["include", "```text\n{{#include gone.txt}}\n```", "was not expanded: {{#include gone.txt}}"],
   ["wide", `<div style="width: 400px">Wide</div>`, "72 px too wide for a window of 360"],
-  ["small", figure(`<g font-size="11">${LABEL}</g>`), `"word" is too small: 9.8 px`],
+  ["small", figure(`<g font-size="11">${LABEL}</g>`), `"word" is too small: 10.0 px`],
   ["cut", figure(`<text x="340" y="30">word</text>`), `"word" is cut off`],
   ["crowded", figure(`${LABEL}<text x="40" y="34">more</text>`), `"more" runs into "word"`],
   ["black", figure(`<g fill="#000">${LABEL}</g>`), "too faint in the coal theme"],

@@ -15,7 +15,11 @@ const { startBrowser } = require("./tab.js");
 
 const ROOT = path.join(__dirname, "../../..");
 const THEME = path.join(ROOT, "book/theme");
-const WITH_THEME = fs.readFileSync(path.join(ROOT, "book.toml"), "utf8").split("[output.html]")[1];
+/** The book's settings, less the figures' script: these pages' figures bring their own. */
+const WITH_THEME = fs
+  .readFileSync(path.join(ROOT, "book.toml"), "utf8")
+  .split("[output.html]")[1]
+  .replace(/.*figures\.js.*\n/, "");
 /** @type {import("./search.js").Query[]} */
 const QUERIES = [["shuffle", /01-sound/]];
 
@@ -77,14 +81,14 @@ test("each faulty page is reported for its fault alone, and the sound one for no
 
   const isOn = (/** @type {string} */ name) => (/** @type {string} */ problem) =>
     problem.startsWith(`${name}.html: `);
-  for (const [name, , ...expected] of faults) {
+  const misjudged = faults.flatMap(([name, , ...expected]) => {
     const found = problems.filter(isOn(name));
     const says = (/** @type {string} */ words) => found.some((one) => one.includes(words));
     const isExpected = (/** @type {string} */ one) => expected.some((words) => one.includes(words));
-    assert.ok(expected.every(says) && found.every(isExpected), `${name}: ${JSON.stringify(found)}`);
-  }
+    return expected.every(says) && found.every(isExpected) ? [] : [`${name}: ${found.join("; ")}`];
+  });
   const others = problems.filter((problem) => !faults.some(([name]) => isOn(name)(problem)));
-  assert.deepEqual(others, []);
+  assert.deepEqual([...misjudged, ...others], []);
   assert.equal(requests, 0);
 });
 
