@@ -41,15 +41,6 @@ impl BlockChecks {
         bytes: Range<u32>,
     ) -> Option<()> {
         let shared = self.shared[compartment].as_mut()?;
-        if shared.flights.is_kept() {
-            let (lanes, places) = (
-                (read.warp, read.mask),
-                (read.start, &read.offsets[..], read.size),
-            );
-            (shared.flights)
-                .are_landed(lanes, places, (&self.channels, &self.order))
-                .then_some(())?;
-        }
         (shared.deferred).add(read, bytes, (&shared.written, &shared.shadow), &self.order)
     }
 
@@ -235,7 +226,7 @@ impl Checker<'_> {
             if let Target::Shared(compartment) = group.extent.target {
                 if let Some(shared) = &mut block.shared[compartment] {
                     (shared.deferred).make_way(access, group.mask, &shared.shadow, &block.order);
-                    if shared.flights.is_kept() {
+                    if block.has_flights() {
                         self.check_flights(block, access, group);
                     }
                 }

@@ -7,11 +7,11 @@
 use super::channels::{Channels, Known, Ticket};
 use super::epoch::Epoch;
 use super::happens_before::HappensBefore;
-use super::state::{BlockChecks, Checker};
+use super::state::{BlockChecks, Checker, SharedChecks};
 use crate::access::{AccessKind, Class, Extent, Group, Target, WarpAccess};
 use crate::decode::{AsyncWork, Site};
 use crate::finding::{Access, AsyncCause, AsyncMistake, Kind};
-use crate::lanes::{lanes, thread_number, Mask};
+use crate::lanes::{lanes, thread_number, Mask, LANES};
 
 /// No piece of work, and no access, crosses a boundary of so many bytes.
 const CELL: usize = 16;
@@ -52,11 +52,6 @@ impl Flights {
         Self(vec![Cell::default(); bytes.div_ceil(CELL)])
     }
 
-    #[inline(always)]
-    pub fn is_kept(&self) -> bool {
-        !self.0.is_empty()
-    }
-
     pub fn clear(&mut self) {
         for cell in &mut self.0 {
             cell.marks.clear();
@@ -90,25 +85,41 @@ impl Flights {
         });
         found
     }
-
-    /// Whether some lanes can read `size` bytes each at `start` plus their offsets.
-    #[inline(never)]
-    pub fn are_landed(
-        &mut self,
-        (warp, mask): (u32, Mask),
-        (start, offsets, size): (u32, &[u32], u32),
-        knowledge: (&Channels, &HappensBefore),
-    ) -> bool {
-        lanes(mask).all(|lane| {
-            let offset = (start + offsets[lane]) as usize;
-            let read = (offset, size as usize, thread_number(warp, lane));
-            self.0[offset / CELL].marks.is_empty()
-                || (self.rival(read, AsyncWork::writes, false, knowledge)).is_none()
-        })
-    }
 }
 
 impl BlockChecks {
+    /// Whether no work is in flight where some lanes read `size` bytes each, at `start` plus their offsets.
+    #[cold]
+    pub fn is_landed(
+        &mut self,
+        compartment: usize,
+        (warp, mask): (u32, Mask),
+        (start, offsets): (u32, &[u32; LANES]),
+        size: u32,
+    ) -> bool {
+        let Some(SharedChecks { flights, .. }) = &mut self.shared[compartment] else {
+            return true;
+        };
+        lanes(mask).all(|lane| {
+            let offset = (start + offsets[lane]) as usize;
+            let read = (offset, size as usize, thread_number(warp, lane));
+            flights.0[offset / CELL].marks.is_empty()
+                || (flights.rival(
+                    read,
+                    AsyncWork::writes,
+                    false,
+                    (&self.channels, &self.order),
+                ))
+                .is_none()
+        })
+    }
+
+    /// Whether the kernel has any asynchronous work.
+    #[inline(always)]
+    pub fn has_flights(&self) -> bool {
+        self.order.uses.asynchronous
+    }
+
     /// `fence.proxy.async`, which lets bulk copies and products see earlier stores.
     pub fn proxy_fence(&mut self, warp: u32, mask: Mask) {
         let (now, fences) = (

@@ -55,6 +55,12 @@ impl Step<'_, '_> {
             return None;
         }
         if self.worker.checker.is_some() {
+            let (checks, lanes) = (&mut self.block.checks, (self.warp.index, mask));
+            if checks.has_flights()
+                && !checks.is_landed(compartment, lanes, (start, &pattern.offsets), size)
+            {
+                return None;
+            }
             let read = TileRead {
                 site: access.site,
                 warp: self.warp.index,
@@ -63,7 +69,7 @@ impl Step<'_, '_> {
                 start,
                 offsets: pattern.offsets,
             };
-            (self.block.checks).defer_read(compartment, read, start..end as u32)?;
+            checks.defer_read(compartment, read, start..end as u32)?;
         }
 
         for (index, &(slot, _)) in elements.iter().enumerate() {
