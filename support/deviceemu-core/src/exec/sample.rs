@@ -29,17 +29,20 @@ fn find_taps(sample: &Sample, texture: &Texture, depth: Depth, at: [u32; 4], tap
         f32::from_bits(x),
         if is_row { 0.5 } else { f32::from_bits(y) },
     ];
-    let in_space = [x, y, z].map(f32::from_bits);
+    let in_space = [f32::from_bits(x), f32::from_bits(y), f32::from_bits(z)];
+    let in_slice = |taps: &mut [Tap], place, slice: u64| match taps {
+        [only] => *only = texture.tap_at(place, slice as i64),
+        _ => taps.copy_from_slice(&texture.taps(place, Some(slice as i64), 256)),
+    };
     match sample.fetch {
         Fetch::Filtered if taps.len() == 8 => {
             taps.copy_from_slice(texture.taps_in_depth(in_space, depth).as_flattened())
         }
-        Fetch::Filtered => taps.copy_from_slice(&texture.taps(place, Some(slice as i64), 256)),
+        Fetch::Filtered => in_slice(taps, place, slice),
         Fetch::Gather(_) => taps.copy_from_slice(&texture.gathered(place, slice as i64)),
         Fetch::Cube => {
             let (face, place) = cube_face(in_space);
-            let slice = 6 * nearest_of(depth.slices / 6) + face;
-            taps.copy_from_slice(&texture.taps(place, Some(slice as i64), 256))
+            in_slice(taps, place, 6 * nearest_of(depth.slices / 6) + face)
         }
         _ => {
             taps[0] = texture.tap_by_index([x, y, z + slice as u32].map(|i| i as i32), depth.slices)
@@ -79,17 +82,27 @@ impl Step<'_, '_> {
             let is_3d = sample.fetch == Fetch::Filtered
                 && !sample.is_layered
                 && sample.coordinates.len() == 3;
-            let count = if is_3d { 8 } else { 4 };
+            let is_single = !texture.linear && !matches!(sample.fetch, Fetch::Gather(_));
+            let count = match (is_3d, is_single) {
+                (true, _) => 8,
+                (_, true) => 1,
+                _ => 4,
+            };
             let (mut few, mut many);
-            let taps: &mut [Tap] = if is_3d {
+            let taps: &mut [Tap] = if count > 1 {
                 many = [Tap::default(); 8 * LANES];
-                &mut many
+                &mut many[..count * LANES]
             } else {
-                few = [Tap::default(); 4 * LANES];
+                few = [Tap::default(); LANES];
                 &mut few
             };
             for lane in lanes(same) {
-                let at = from_fn(|index| at[index][lane] as u32);
+                let at = [
+                    at[0][lane] as u32,
+                    at[1][lane] as u32,
+                    at[2][lane] as u32,
+                    at[3][lane] as u32,
+                ];
                 find_taps(
                     sample,
                     texture,
@@ -128,7 +141,7 @@ impl Step<'_, '_> {
         });
         // By channel, and then like `taps`. Most textures have one channel, and need little room.
         let (mut few, mut many);
-        let texels: &mut [u64] = if texture.channels * count == 4 {
+        let texels: &mut [u64] = if texture.channels * count <= 4 {
             few = [0; 4 * LANES];
             &mut few
         } else {

@@ -109,6 +109,12 @@ impl Texture {
         self.tap(texel, 256, !texel.contains(&None))
     }
 
+    /// The one texel that a place is in.
+    pub(crate) fn tap_at(&self, place: [f32; 2], slice: i64) -> Tap {
+        let [([x, _], _), ([y, _], _)] = self.around(place, false);
+        self.tap([x, y, Some(slice)], 256, true)
+    }
+
     /// The four texels round a place in one slice, which share out `whole` 256ths.
     pub(crate) fn taps(&self, place: [f32; 2], z: Option<i64>, whole: i64) -> [Tap; 4] {
         let [([x0, x1], a), ([y0, y1], b)] = self.around(place, false);
@@ -140,7 +146,9 @@ impl Texture {
     }
 
     fn around(&self, place: [f32; 2], gathers: bool) -> [([Option<i64>; 2], i64); 2] {
-        [0, 1].map(|axis| self.along(place[axis], self.size[axis], self.addressing[axis], gathers))
+        let along =
+            |axis: usize| self.along(place[axis], self.size[axis], self.addressing[axis], gathers);
+        [along(0), along(1)]
     }
 
     /// The two texels either side of `coordinate`, and the second one's share in 256ths.
