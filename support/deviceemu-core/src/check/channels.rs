@@ -67,11 +67,11 @@ struct Channel {
 
 /// Who knows that a piece of work has ended.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Known {
-    ByNobody,
-    ByOthers,
-    ByThread,
-    ByAll,
+pub enum KnownBy {
+    Nobody,
+    Others,
+    Thread,
+    All,
 }
 
 /// By the kind of work, and then by owner.
@@ -91,7 +91,7 @@ impl Channels {
         self.of(AsyncWork::BulkLoad, number)
     }
 
-    pub fn known(&self, ticket: Ticket, thread: u32, order: &HappensBefore) -> Known {
+    pub fn known(&self, ticket: Ticket, thread: u32, order: &HappensBefore) -> KnownBy {
         let channel = &self.0[ticket.work as usize][ticket.owner as usize];
         let (knower, count) = channel.known.get();
         let waits = &channel.waits;
@@ -99,10 +99,10 @@ impl Channels {
         if ticket.number < channel.forgotten
             || (waits.first()).is_some_and(|wait| wait.time < order.last_barrier())
         {
-            return Known::ByAll;
+            return KnownBy::All;
         }
         if knower == thread && ticket.number < count {
-            return Known::ByThread;
+            return KnownBy::Thread;
         }
         let precedes = |wait: &&Wait| {
             let epoch =
@@ -112,16 +112,16 @@ impl Channels {
         let is_own = |wait: &&Wait| wait.warp == thread / 32 && wait.mask >> (thread % 32) & 1 == 1;
         if let Some(wait) = (waits.iter().find(is_own)).or_else(|| waits.iter().find(precedes)) {
             channel.known.set((thread, wait.count));
-            return Known::ByThread;
+            return KnownBy::Thread;
         }
         let relays = &channel.relays;
         let mut known = if waits.is_empty() {
-            Known::ByNobody
+            KnownBy::Nobody
         } else {
-            Known::ByOthers
+            KnownBy::Others
         };
         for &(_, phase) in &relays[relays.partition_point(|relay| relay.0 <= ticket.number)..] {
-            if known < Known::ByThread {
+            if known < KnownBy::Thread {
                 known = known.max(self.known(phase, thread, order));
             }
         }
@@ -129,17 +129,17 @@ impl Channels {
     }
 
     /// Why a thread does not know that some work has ended.
-    pub fn cause(&self, ticket: Ticket, known: Known) -> AsyncCause {
+    pub fn cause(&self, ticket: Ticket, known: KnownBy) -> AsyncCause {
         let channel = &self.0[ticket.work as usize][ticket.owner as usize];
         let is_relayed = (channel.relays.last()).is_some_and(|relay| ticket.number < relay.0);
         match known {
-            Known::ByNobody if is_relayed || ticket.number < channel.committed => {
+            KnownBy::Nobody if is_relayed || ticket.number < channel.committed => {
                 AsyncCause::NotAwaited(ticket.work)
             }
-            Known::ByNobody if ticket.work == AsyncWork::BulkLoad => {
+            KnownBy::Nobody if ticket.work == AsyncWork::BulkLoad => {
                 AsyncCause::NotAwaited(ticket.work)
             }
-            Known::ByNobody => AsyncCause::NotCommitted(ticket.work),
+            KnownBy::Nobody => AsyncCause::NotCommitted(ticket.work),
             _ => AsyncCause::AwaitedByOthers(ticket.work),
         }
     }
@@ -156,8 +156,8 @@ impl Channel {
             return;
         }
         if self.waits.len() == MOST_WAITS {
-            let dropped = self.waits.drain(..MOST_WAITS / 2);
-            self.forgotten = dropped.last().map_or(0, |wait| wait.count);
+            let mut dropped = self.waits.drain(..MOST_WAITS / 2);
+            self.forgotten = dropped.next_back().map_or(0, |wait| wait.count);
         }
         let after = self.waits.partition_point(|it| it.count <= wait.count);
         self.waits.insert(after, wait);
@@ -194,7 +194,9 @@ impl BlockChecks {
     /// Waits for all but the `newest` groups, and says how many pieces that has seen end, if any.
     pub fn wait_for_groups(&mut self, work: AsyncWork, thread: u32, newest: usize) -> Option<u32> {
         let groups = &mut self.channels.of(work, thread).groups;
-        let count = groups.drain(..groups.len().saturating_sub(newest)).last()?;
+        let count = groups
+            .drain(..groups.len().saturating_sub(newest))
+            .next_back()?;
         self.channels.of(work, owner(work, thread)).see(Wait {
             count,
             warp: thread / 32,

@@ -4,7 +4,7 @@
 //! leaves a mark on each piece of memory that it uses, which every later access is compared with.
 //! As it starts, it is itself compared with the ordinary accesses in shadow memory.
 
-use super::channels::{Channels, Known, Ticket};
+use super::channels::{Channels, KnownBy, Ticket};
 use super::epoch::Epoch;
 use super::happens_before::HappensBefore;
 use super::state::{BlockChecks, Checker, SharedChecks};
@@ -75,8 +75,8 @@ impl Flights {
                 return true;
             }
             match channels.known(flight.ticket, thread, order) {
-                Known::ByAll => false,
-                Known::ByThread => !overwrites || used & !bytes != 0,
+                KnownBy::All => false,
+                KnownBy::Thread => !overwrites || used & !bytes != 0,
                 known => {
                     found = Some((flight, channels.cause(flight.ticket, known)));
                     true

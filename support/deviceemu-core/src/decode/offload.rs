@@ -54,7 +54,7 @@ pub enum Task {
     Rows,
     /// Of a matrix of 8 by 8 halves.
     Transpose,
-    Multiply(Multiply),
+    Multiply(Box<Multiply>),
     /// `cp.async` of so many bytes. The addresses of every copy are in shared memory, in global
     /// memory, and of any mbarrier. The value is how many of the bytes are read.
     Copy(usize),

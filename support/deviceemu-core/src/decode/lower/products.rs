@@ -128,7 +128,7 @@ impl Lowering<'_, '_> {
             values,
             data,
             results: multiply.result.slots.clone(),
-            ..self.task(Task::Multiply(multiply))
+            ..self.task(Task::Multiply(Box::new(multiply)))
         });
     }
 
