@@ -6,17 +6,16 @@ pub mod check;
 pub mod cublas;
 pub mod multiplier;
 pub mod occupancy;
-mod shape;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+pub use book_lab::Shape;
 use book_lab::{Time, Variant};
 use cudarc::cublas::CudaBlas;
 use cudarc::driver::CudaStream;
 
 use multiplier::Multiplier;
-pub use shape::Shape;
 
 // ANCHOR: reference
 /// The plain Rust answer, worked out in 64 bits.

@@ -84,6 +84,12 @@ impl Bench {
         self.say(format!("{id}: {title}"))
     }
 
+    /// Says that the job is limited by so many floating-point operations, and not by its bytes.
+    pub fn operations(&mut self, operations: u64) -> Result<()> {
+        self.current()?.operations = Some(operations);
+        Ok(())
+    }
+
     /// Times what `work` queues on the stream, and then has `check` look at the `output`.
     pub fn time<T>(
         &mut self,
@@ -145,7 +151,7 @@ impl Bench {
     /// multiply-adds of registers.
     pub fn ceiling_multiply(&mut self, operations: u64) -> Result<()> {
         const OPERATIONS_IN_TURN: u64 = 512;
-        self.current()?.operations = Some(operations);
+        self.operations(operations)?;
         let kernel = book_lab::kernel(&self.ctx, book_kernels::CEILING, "multiply_all")?;
         let config = self.grid(1);
         let threads = u64::from(config.grid_dim.0 * config.block_dim.0);

@@ -16,6 +16,7 @@ const HEADLINE: &[&str] = &[
     "scan",
     "sort",
     "matmul-f32",
+    "matmul-f16",
 ];
 
 /// `ID.md` for each job, with a table and a plot for each card that ran it; and `method.md`.

@@ -11,7 +11,12 @@ use crate::bench::Bench;
 use crate::blas;
 
 /// The CPU works out one row in this many. Being a prime, it visits every part of a tile.
-const SPARSE: usize = 31;
+pub const SPARSE: usize = 31;
+
+/// Those rows of a matrix that has `side` columns.
+pub fn sample(matrix: &[f32], side: usize) -> Vec<f32> {
+    Vec::from_iter(matrix.chunks(side).step_by(SPARSE)).concat()
+}
 
 type Work<'a> = &'a dyn Fn(&mut CudaSlice<f32>) -> Result<()>;
 
@@ -22,9 +27,8 @@ pub fn run(bench: &mut Bench, id: &str, side: usize) -> Result<()> {
     let shape = Shape::square(side);
     bench.job(id, &title, 3 * 4 * side * side)?;
     let (a, b) = exact_inputs(1, shape);
-    let sample = |matrix: &[f32]| Vec::from_iter(matrix.chunks(side).step_by(SPARSE)).concat();
     let m = side.div_ceil(SPARSE);
-    let expected = reference(&sample(&a), &b, Shape { m, ..shape });
+    let expected = reference(&sample(&a, side), &b, Shape { m, ..shape });
     let (a, b) = (stream.clone_htod(&a)?, stream.clone_htod(&b)?);
 
     let mut first = None;
@@ -32,7 +36,7 @@ pub fn run(bench: &mut Bench, id: &str, side: usize) -> Result<()> {
         let mut c = stream.clone_htod(&vec![f32::NAN; side * side])?;
         bench.time(name, &mut c, work, |c| {
             let found = stream.clone_dtoh(c)?;
-            check(&sample(&found), &expected, side, |_| 0.0)?;
+            check(&sample(&found, side), &expected, side, |_| 0.0)?;
             // Nothing rounds, so in the other rows the variants must agree with one another.
             same(&found, first.get_or_insert_with(|| found.clone()))
         })

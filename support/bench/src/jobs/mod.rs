@@ -9,6 +9,7 @@ mod memory;
 mod picture;
 mod rays;
 mod scan;
+mod tensor_cores;
 mod upload;
 mod vector_add;
 mod zero_copy;
@@ -68,6 +69,7 @@ pub static JOBS: &[Entry] = &[
     job("scan", "sort", scan::sort).beside(&scan::CUB),
     job("matmul", "matmul-f32", |bench| matmul::run(bench, "matmul-f32", 4096)),
     job("matmul", "matmul-edges", |bench| matmul::run(bench, "matmul-edges", 4001)),
+    job("tensor-cores", "matmul-f16", tensor_cores::run),
 ];
 
 #[cfg(test)]

@@ -1,21 +1,23 @@
-//! The three sizes of a product.
+//! The three sizes of a product of matrices.
 
 use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{bail, ensure, Context, Result};
-use book_lab::units;
 use cudarc::driver::CudaSlice;
 
-// ANCHOR: shape
+use crate::units;
+
 /// A has `m` rows and `k` columns, B has `k` rows and `n` columns, and so C has `m` and `n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
+    /// The rows of C.
     pub m: usize,
+    /// The columns of C.
     pub n: usize,
+    /// The terms in each element of C.
     pub k: usize,
 }
-// ANCHOR_END: shape
 
 impl Shape {
     /// The longest side. The kernels count rows and columns in an `int`, and a float can count no
@@ -42,7 +44,7 @@ impl Shape {
     }
 
     /// Fails unless these are the A, B and C of a product of this shape.
-    pub fn fits(self, matrices: [&CudaSlice<f32>; 3]) -> Result<()> {
+    pub fn fits<T>(self, matrices: [&CudaSlice<T>; 3]) -> Result<()> {
         let fits = matrices.map(CudaSlice::len) == self.checked()?.elements();
         ensure!(fits, "the matrices are not those of {self}");
         Ok(())
