@@ -2,11 +2,13 @@
 // In each, one block of 64 threads should reverse each row of 64 values.
 // nvrtc: -arch=compute_90
 
-#define SHARED(pointer) "r"((unsigned)__cvta_generic_to_shared(pointer))
+__device__ unsigned shared_address(const void *pointer) {
+    return __cvta_generic_to_shared(pointer);
+}
 
 __device__ void copy_and_commit(int *to, const int *from) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.commit_group;"
-                 :: SHARED(to), "l"(from) : "memory");
+                 :: "r"(shared_address(to)), "l"(from) : "memory");
 }
 
 __device__ void wait_for_my_copies() {
@@ -42,18 +44,21 @@ extern "C" __global__ void early_refill(const int *in, int *out, int rows) {
 
 __device__ void init_for_one_arrival(unsigned long long &barrier) {
     asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async.shared::cta;"
-                 :: SHARED(&barrier) : "memory");
+                 :: "r"(shared_address(&barrier)) : "memory");
 }
 
 __device__ void copy_row(int *to, const int *from, unsigned long long &barrier) {
     asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%2], 256;"
                  "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-                 " [%0], [%1], 256, [%2];" :: SHARED(to), "l"(from), SHARED(&barrier) : "memory");
+                 " [%0], [%1], 256, [%2];"
+                 :: "r"(shared_address(to)), "l"(from), "r"(shared_address(&barrier))
+                 : "memory");
 }
 
 __device__ void wait(unsigned long long &barrier, unsigned phase) {
     asm volatile("{ .reg .pred ended; AGAIN: mbarrier.try_wait.parity.shared.b64 ended, [%0], %1;"
-                 "  @!ended bra AGAIN; }" :: SHARED(&barrier), "r"(phase % 2) : "memory");
+                 "  @!ended bra AGAIN; }"
+                 :: "r"(shared_address(&barrier)), "r"(phase % 2) : "memory");
 }
 
 // ANCHOR: wrong_phase
@@ -67,7 +72,7 @@ extern "C" __global__ void wrong_phase(const int *in, int *out, int rows) {
         __syncthreads();
         if (threadIdx.x == 0)
             copy_row(tile, &in[64 * row], full);
-        wait(full, row + 1);
+        wait(full, 0);
         out[64 * row + threadIdx.x] = tile[63 - threadIdx.x];
     }
 }

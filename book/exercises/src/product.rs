@@ -8,9 +8,9 @@ use crate::Lab;
 
 pub struct Product {
     pub kernel: &'static str,
-    /// The side of a block, in threads, and of the square of C that it works out.
-    pub block: u32,
-    pub tile: u32,
+    /// The width and height of a block, in threads, and of the part of C that it works out.
+    pub block: (u32, u32),
+    pub tile: (u32, u32),
     /// Whether `b` holds a row for each column of C.
     pub b_is_transposed: bool,
 }
@@ -25,8 +25,8 @@ impl Product {
 
     fn case(&self, lab: &mut Lab, [m, n, k]: [u32; 3]) -> Result<()> {
         let shape = Shape {
-            block: (self.block, self.block),
-            ..Shape::cover(n, m, (self.tile, self.tile))
+            block: self.block,
+            ..Shape::cover(n, m, self.tile)
         };
         lab.case(format!("m = {m}, n = {n} and k = {k}, with {shape}"))?;
         let [a, b] = [m * k, k * n].map(|len| lab.floats(len as usize, -99..=99));

@@ -43,6 +43,9 @@ const ALL: &[(&str, Draw)] = &[
     ("roofline", roofline::figure),
     ("walk", matmul::walk),
     ("patch", matmul::patch),
+    ("fragments", figures::tensor_cores::fragments),
+    ("swizzle", figures::tensor_cores::swizzle),
+    ("ring", || Ok(diagrams::ring::figure())),
 ];
 
 fn main() -> ExitCode {

@@ -15,7 +15,7 @@ pub mod warps;
 use std::sync::Arc;
 
 use anyhow::Result;
-use book_lab::{Shape, Time, Variant};
+use book_lab::{Time, Variant};
 use cudarc::driver::CudaStream;
 
 use operands::{Input, Operands};

@@ -176,7 +176,7 @@ fn a_card_of_another_age_lists_what_it_cannot_run() {
     for (capability, ran, needs) in [("7.5", 1, "8.0 or later"), ("8.6", 5, "9.0 exactly")] {
         let output = emulated(capability, &["--size", "9", "--json"]);
         assert!(output.status.success(), "{output:?}");
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let report: Value = String::from_utf8_lossy(&output.stdout).parse().unwrap();
         assert_eq!(testing::variants(&report).len(), ran);
         let reason =
             format!("it needs compute capability {needs}, and this device has {capability}");

@@ -5,8 +5,8 @@ use crate::{product::Product, Lab};
 pub fn check(lab: &mut Lab) -> Result<()> {
     let product = Product {
         kernel: "product",
-        block: 16,
-        tile: 16,
+        block: (16, 16),
+        tile: (16, 16),
         b_is_transposed: false,
     };
     // Whole tiles, and then one edge at a time.

@@ -16,8 +16,8 @@ const SHARED_BYTES_LOADED: Count = Count {
 pub fn check(lab: &mut Lab) -> Result<()> {
     let product = Product {
         kernel: "product",
-        block: 16,
-        tile: 64,
+        block: (16, 16),
+        tile: (64, 64),
         b_is_transposed: false,
     };
     // The limits are for the last of these.

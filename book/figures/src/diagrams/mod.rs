@@ -3,3 +3,4 @@
 pub mod between;
 pub mod kernels;
 pub mod machine;
+pub mod ring;

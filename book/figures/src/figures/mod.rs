@@ -12,6 +12,7 @@ pub mod matmul;
 pub mod roofline;
 mod roofline_points;
 pub mod splits;
+pub mod tensor_cores;
 pub mod timeline;
 mod timeline_record;
 pub mod tree;
