@@ -7,8 +7,9 @@ __device__ unsigned shared_address(const void *pointer) {
 }
 
 __device__ void copy_and_commit(int *to, const int *from) {
+    unsigned cell = shared_address(to);
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.commit_group;"
-                 :: "r"(shared_address(to)), "l"(from) : "memory");
+                 :: "r"(cell), "l"(from) : "memory");
 }
 
 __device__ void wait_for_my_copies() {
@@ -48,17 +49,18 @@ __device__ void init_for_one_arrival(unsigned long long &barrier) {
 }
 
 __device__ void copy_row(int *to, const int *from, unsigned long long &barrier) {
+    unsigned tile = shared_address(to), full = shared_address(&barrier);
     asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%2], 256;"
                  "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
                  " [%0], [%1], 256, [%2];"
-                 :: "r"(shared_address(to)), "l"(from), "r"(shared_address(&barrier))
-                 : "memory");
+                 :: "r"(tile), "l"(from), "r"(full) : "memory");
 }
 
 __device__ void wait(unsigned long long &barrier, unsigned phase) {
+    unsigned address = shared_address(&barrier), parity = phase % 2;
     asm volatile("{ .reg .pred ended; AGAIN: mbarrier.try_wait.parity.shared.b64 ended, [%0], %1;"
                  "  @!ended bra AGAIN; }"
-                 :: "r"(shared_address(&barrier)), "r"(phase % 2) : "memory");
+                 :: "r"(address), "r"(parity) : "memory");
 }
 
 // ANCHOR: wrong_phase

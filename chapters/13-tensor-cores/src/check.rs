@@ -46,19 +46,20 @@ pub fn tolerance(k: usize, magnitude: f64, exact: f64) -> f64 {
 }
 // ANCHOR_END: tolerance
 
-/// Fails unless each element of C is within its tolerance. A NaN is near nothing.
-pub fn check_near(found: &[f32], input @ Input { a, b, shape }: &Input) -> Result<()> {
+/// A check that fails unless each element of C is within its tolerance. A NaN is near nothing.
+pub fn near(input @ Input { a, b, shape }: &Input) -> impl Fn(&[f32]) -> Result<()> {
     let [a, b] = [a, b].map(|matrix| matrix.iter().map(|x| x.abs()).collect());
     let shape = *shape;
     let (exact, magnitudes) = (reference(input), reference(&Input { a, b, shape }));
-    ensure!(found.len() == exact.len(), "it is of another size");
-    for (i, (&found, exact)) in found.iter().zip(exact).enumerate() {
-        let allowed = tolerance(shape.k, magnitudes[i], exact);
-        let is_near = (f64::from(found) - exact).abs() <= allowed;
-        ensure!(
-            is_near,
-            "value {i} is {found}, more than {allowed:.1e} from {exact}"
-        );
+    move |found| {
+        ensure!(found.len() == exact.len(), "it is of another size");
+        for (i, (&found, &exact)) in found.iter().zip(&exact).enumerate() {
+            let allowed = tolerance(shape.k, magnitudes[i], exact);
+            ensure!(
+                (f64::from(found) - exact).abs() <= allowed,
+                "value {i} is {found}, more than {allowed:.1e} from {exact}"
+            );
+        }
+        Ok(())
     }
-    Ok(())
 }

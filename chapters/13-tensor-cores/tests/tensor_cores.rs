@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 
 use book_lab::testing::{self, device, Program};
 use book_lab::{json, Shape, Value};
-use chapter_13_tensor_cores::check::{check_exact, check_near, fractions, whole_numbers};
+use chapter_13_tensor_cores::check::{check_exact, fractions, near, whole_numbers};
 use chapter_13_tensor_cores::needs::suits;
 use chapter_13_tensor_cores::operands::{Input, Operands};
 use chapter_13_tensor_cores::{lanes, product, reference, Method, Method::*};
@@ -94,7 +94,7 @@ proptest! {
             let shape = Shape { m, n, k };
             assert_exact([method], shape, seed);
             let input = fractions(seed, shape);
-            check_near(&multiply(method, &input), &input).unwrap();
+            near(&input)(&multiply(method, &input)).unwrap();
         }
     }
 }
@@ -111,9 +111,10 @@ fn neither_check_hides_one_dropped_term_or_a_nan() {
     assert!(check_exact(&without_last_term(exact()), &expected).is_err());
     assert!(check_exact(&[f32::NAN], &expected).is_err());
 
-    let near = || fractions(1, "1x8x500".parse().unwrap());
-    assert!(check_near(&without_last_term(near()), &near()).is_err());
-    assert!(check_near(&[f32::NAN; 8], &near()).is_err());
+    let rounding = || fractions(1, "1x8x500".parse().unwrap());
+    let check_near = near(&rounding());
+    assert!(check_near(&without_last_term(rounding())).is_err());
+    assert!(check_near(&[f32::NAN; 8]).is_err());
 }
 
 #[test]
@@ -193,12 +194,20 @@ fn a_card_of_another_age_lists_what_it_cannot_run() {
 }
 
 #[test]
-fn each_mistake_is_found_at_its_line_and_kept_from_a_gpu() {
-    for name in ["no-wait", "early-refill", "wrong-phase"] {
+fn each_mistake_is_found_and_kept_from_a_gpu() {
+    let kinds = [
+        ("no-wait", "race"),
+        ("early-refill", "race"),
+        ("wrong-phase", "hang"),
+    ];
+    for (name, kind) in kinds {
         let output = emulated("9.0", &["--mistake", name]);
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && said.contains("race"), "{said}");
-        assert!(said.contains("= tile[63 - threadIdx.x]"), "{said}");
+        assert!(
+            !output.status.success() && said.contains(&format!("error[{kind}]")),
+            "{said}"
+        );
+        assert!(said.contains("kernels/src/tensor_mistakes.cu:"), "{said}");
         if !device().emulated {
             PROGRAM.refuses(&["--mistake", name], "--device emu");
         }

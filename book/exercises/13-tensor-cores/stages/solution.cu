@@ -1,7 +1,7 @@
 // nvrtc: -arch=compute_80
 __device__ void copy_async(float *to, const float *from) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"
-                 :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+    unsigned cell = __cvta_generic_to_shared(to);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" :: "r"(cell), "l"(from) : "memory");
 }
 
 __device__ void commit() { asm volatile("cp.async.commit_group;" ::: "memory"); }

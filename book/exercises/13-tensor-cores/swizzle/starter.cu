@@ -13,9 +13,10 @@ __device__ void mma(float (&sums)[4], const unsigned (&a)[4], unsigned b0, unsig
 }
 
 __device__ void ldmatrix(unsigned (&pairs)[4], const unsigned *row) {
+    unsigned address = __cvta_generic_to_shared(row);
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
-                 : "r"((unsigned)__cvta_generic_to_shared(row)) : "memory");
+                 : "r"(address) : "memory");
 }
 
 // A tile has 16 rows of 16 pairs. This is the index of one pair.

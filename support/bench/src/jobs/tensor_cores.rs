@@ -3,7 +3,7 @@
 use anyhow::Result;
 use book_kernels::TENSOR_HOPPER;
 use book_lab::Shape;
-use chapter_13_tensor_cores::check::{check_exact, check_near, fractions, whole_numbers};
+use chapter_13_tensor_cores::check::{check_exact, fractions, near, whole_numbers};
 use chapter_13_tensor_cores::needs::suits;
 use chapter_13_tensor_cores::operands::{to_halves, Input, Operands};
 use chapter_13_tensor_cores::{reference, Method, VARIANTS};
@@ -29,13 +29,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         b: b.clone(),
         shape: Shape { m, ..shape },
     };
-    let (timed_rows, expected) = (some_rows(&timed), reference(&some_rows(&exact)));
+    let (check_near, expected) = (near(&some_rows(&timed)), reference(&some_rows(&exact)));
     let mut first = None;
     let mut time = |bench: &mut Bench, name: &str, method: Method| {
         let multiply = method.load(&stream)?;
         let mut operands = Operands::upload(&stream, &timed)?;
         bench.time(name, &mut operands, &multiply, |operands| {
-            check_near(&sample(&operands.download()?, side), &timed_rows)?;
+            check_near(&sample(&operands.download()?, side))?;
             let mut operands = Operands::upload(&stream, &exact)?;
             multiply(&mut operands)?;
             let found = operands.download()?;
