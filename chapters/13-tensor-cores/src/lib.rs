@@ -26,14 +26,11 @@ pub fn reference(Input { a, b, shape }: &Input) -> Vec<f64> {
     let dot = |a: &[f32], b: &[f32]| {
         // Eight sums, so that the CPU need not wait for each addition before the next.
         let mut sums = [0.0; 8];
-        let mut add = |a: &[f32], b: &[f32]| {
+        for (a, b) in a.chunks(8).zip(b.chunks(8)) {
             for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
                 *sum += f64::from(a) * f64::from(b);
             }
-        };
-        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-        a.iter().zip(b).for_each(|(a, b)| add(a, b));
-        add(a_rest, b_rest);
+        }
         sums.iter().sum::<f64>()
     };
     let row = |a| b.chunks(shape.k).map(move |b| dot(a, b));
