@@ -29,3 +29,18 @@ extern "C" __global__ void multiply_all(float factor, float term, unsigned turns
     if (total < 0)
         atomicAdd(sink, 1);
 }
+
+// A third: 64 exponentials in each turn. They have units of their own, which are far fewer.
+extern "C" __global__ void
+exponentiate_all(float factor, float term, unsigned turns, unsigned *sink) {
+    float powers[4];
+    for (int i = 0; i < 4; i++)
+        powers[i] = threadIdx.x + i;
+    for (unsigned turn = 0; turn < turns; turn++)
+#pragma unroll
+        for (int i = 0; i < 64; i++)
+            asm volatile("ex2.approx.ftz.f32 %0, %1;"
+                         : "=f"(powers[i % 4]) : "f"(term - factor * powers[i % 4]));
+    if (powers[0] + powers[1] + powers[2] + powers[3] < 0)
+        atomicAdd(sink, 1);
+}

@@ -63,6 +63,15 @@ pub fn same_value<T: Poison>(name: &str, found: T, expected: T) -> Result<()> {
     fail("wrong", format!("{name} {}", differs(found, expected)))
 }
 
+/// For results that round: each must be `within` so much of what is `expected`.
+pub fn near(name: &str, found: &[f32], expected: &[f64], within: f64) -> Result<()> {
+    let is_near = |i: usize| (f64::from(found[i]) - expected[i]).abs() <= within;
+    let wrong = (0..expected.len()).filter(|&i| !is_near(i));
+    wrong_values(wrong, expected.len(), |i| {
+        format!("{name}[{i}] {}", differs(found[i], expected[i] as f32))
+    })
+}
+
 fn compare<T: Poison>(
     name: &str,
     found: &[T],

@@ -15,6 +15,7 @@ mod lab;
 mod launch;
 mod limits;
 mod product;
+mod scores;
 pub mod sharing;
 mod verdict;
 pub mod workload;

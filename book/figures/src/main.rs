@@ -46,6 +46,9 @@ const ALL: &[(&str, Draw)] = &[
     ("fragments", figures::tensor_cores::fragments),
     ("swizzle", figures::tensor_cores::swizzle),
     ("ring", || Ok(diagrams::ring::figure())),
+    ("online", || Ok(diagrams::online::figure())),
+    ("causal", figures::attention::causal),
+    ("traffic", figures::attention::traffic),
 ];
 
 fn main() -> ExitCode {

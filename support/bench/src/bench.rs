@@ -29,6 +29,7 @@ const FEWEST_RUNS: usize = 3;
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Bench {
+    pub device: Device,
     pub ctx: Arc<CudaContext>,
     /// The stream that is timed: the default one.
     pub stream: Arc<CudaStream>,
@@ -47,6 +48,7 @@ impl Bench {
         // Long enough, too, for the host to queue the timed work behind it with no gap.
         let flush = 8 * ctx.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize;
         Ok(Self {
+            device: device.clone(),
             rehearsal: device.emulated,
             read_all: book_lab::kernel(&ctx, book_kernels::CEILING, "read_all")?,
             sink: stream.alloc_zeros(1)?,
@@ -152,12 +154,23 @@ impl Bench {
     pub fn ceiling_multiply(&mut self, operations: u64) -> Result<()> {
         const OPERATIONS_IN_TURN: u64 = 512;
         self.operations(operations)?;
-        let kernel = book_lab::kernel(&self.ctx, book_kernels::CEILING, "multiply_all")?;
+        let turns = operations.div_ceil(OPERATIONS_IN_TURN);
+        self.ceiling_turns("multiplying alone", "multiply_all", turns)
+    }
+
+    /// Sets the job's ceiling to the time of so many exponentials of registers.
+    pub fn ceiling_exponentials(&mut self, count: u64) -> Result<()> {
+        self.ceiling_turns("exponentials alone", "exponentiate_all", count.div_ceil(64))
+    }
+
+    /// Times a kernel of `ceiling.cu` whose threads share so many `turns` of a loop.
+    fn ceiling_turns(&mut self, name: &str, kernel: &str, turns: u64) -> Result<()> {
+        let kernel = book_lab::kernel(&self.ctx, book_kernels::CEILING, kernel)?;
         let config = self.grid(1);
         let threads = u64::from(config.grid_dim.0 * config.block_dim.0);
-        let turns = u32::try_from(operations.div_ceil(threads * OPERATIONS_IN_TURN))?;
+        let turns = u32::try_from(turns.div_ceil(threads))?;
         let (factor, term) = (0.999f32, 0.3f32);
-        let timing = self.with_events("multiplying alone", || {
+        let timing = self.with_events(name, || {
             let mut launch = self.stream.launch_builder(&kernel);
             launch.arg(&factor).arg(&term).arg(&turns).arg(&self.sink);
             // SAFETY: the kernel touches nothing but the sink, and that only atomically.

@@ -5,7 +5,6 @@ mod blas;
 mod host;
 mod jobs;
 mod nvcc;
-#[allow(dead_code)]
 mod pytorch;
 mod worker;
 

@@ -4,3 +4,4 @@ pub mod between;
 pub mod kernels;
 pub mod machine;
 pub mod ring;
+pub mod online;

@@ -2,6 +2,7 @@
 //! what its page says.
 
 mod add;
+pub mod attention;
 pub mod banks;
 pub mod coalescing;
 pub mod divergence;

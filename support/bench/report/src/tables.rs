@@ -17,6 +17,8 @@ const HEADLINE: &[&str] = &[
     "sort",
     "matmul-f32",
     "matmul-f16",
+    "softmax",
+    "attention",
 ];
 
 /// `ID.md` for each job, with a table and a plot for each card that ran it; and `method.md`.

@@ -1,5 +1,6 @@
 //! What is timed: a file for each chapter, and a line below for each job.
 
+mod attention;
 mod dot;
 mod heat;
 mod histogram;
@@ -70,6 +71,9 @@ pub static JOBS: &[Entry] = &[
     job("matmul", "matmul-f32", |bench| matmul::run(bench, "matmul-f32", 4096)),
     job("matmul", "matmul-edges", |bench| matmul::run(bench, "matmul-edges", 4001)),
     job("tensor-cores", "matmul-f16", tensor_cores::run),
+    job("attention", "softmax", |bench| attention::softmax(bench, "softmax", 65_536, 4096)),
+    job("attention", "softmax-wide", |bench| attention::softmax(bench, "softmax-wide", 4096, 50_257)),
+    job("attention", "attention", attention::attention),
 ];
 
 #[cfg(test)]
