@@ -49,6 +49,7 @@ const ALL: &[(&str, Draw)] = &[
     ("online", || Ok(diagrams::online::figure())),
     ("causal", figures::attention::causal),
     ("traffic", figures::attention::traffic),
+    ("layer", || Ok(diagrams::layer::figure())),
 ];
 
 fn main() -> ExitCode {

@@ -19,6 +19,8 @@ const RUN_PATH: &str = "-Clink-arg=-Wl,-rpath,$ORIGIN:$ORIGIN/../..";
 pub fn pack(repo: &Repo, programs: &BTreeSet<Program>, bin: &Path) -> Result<()> {
     // All in one build: two builds could unify features differently, and need two libraries.
     let mut build = repo.cargo(["build", "--release", "--locked", "--bins", "--test", "*"]);
+    // Chapter 15's real models are too large to pack, so the libraries that read them stay out.
+    build.arg("--no-default-features");
     for program in programs {
         build.args(["-p", program.package]);
         build.args(program.example.iter().flat_map(|name| ["--example", name]));

@@ -42,6 +42,7 @@ pub const STEPS: &[Step] = &[
     extra("install", installs),
     extra("own-crate", own_crate),
     extra("cudarc", cudarc_tests),
+    extra("model", real_model),
     extra("workflows", workflows::check),
     extra("wasm", systems::wasm),
     extra("type-check", systems::type_check),
@@ -146,6 +147,11 @@ fn exercises(repo: &Repo) -> Result<()> {
         repo.cargo(["test", "--workspace", "--test", "exercises"])
             .args(["--", "--ignored"]),
     )
+}
+
+fn real_model(repo: &Repo) -> Result<()> {
+    let mut test = repo.cargo(["test", "--workspace", "--test", "language_model"]);
+    process::run(test.args(["--", "--ignored", "real::"]))
 }
 
 fn needs_sh() -> Result<()> {

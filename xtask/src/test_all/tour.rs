@@ -11,6 +11,7 @@ use book_repo::{files, Artifact, Repo};
 use serde_json::Value;
 
 use super::steps::Skipped;
+use super::systems::NO_DOWNLOADS;
 use crate::setup;
 
 /// The example that fails on purpose.
@@ -46,7 +47,7 @@ fn expect(command: &mut Command, code: i32, words: &[&str]) -> Result<String> {
 
 fn chapters(repo: &Repo, folder: &Path) -> Result<()> {
     let build = ["build", "--bins", "--examples", "-p", "chapter-*"];
-    let mut programs = book_repo::build(&mut repo.cargo(build))?;
+    let mut programs = book_repo::build(repo.cargo(build).arg(NO_DOWNLOADS))?;
     programs.retain(|built| built.is_program && built.package.starts_with(repo.path("chapters")));
     programs.sort_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));
     let temporary = tempfile::tempdir()?;

@@ -2,6 +2,7 @@
 
 pub mod between;
 pub mod kernels;
+pub mod layer;
 pub mod machine;
 pub mod ring;
 pub mod online;

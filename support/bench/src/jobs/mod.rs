@@ -1,6 +1,7 @@
 //! What is timed: a file for each chapter, and a line below for each job.
 
 mod attention;
+mod decode;
 mod dot;
 mod heat;
 mod histogram;
@@ -74,6 +75,7 @@ pub static JOBS: &[Entry] = &[
     job("attention", "softmax", |bench| attention::softmax(bench, "softmax", 65_536, 4096)),
     job("attention", "softmax-wide", |bench| attention::softmax(bench, "softmax-wide", 4096, 50_257)),
     job("attention", "attention", attention::attention),
+    job("language-model", "decode", decode::run),
 ];
 
 #[cfg(test)]

@@ -14,7 +14,15 @@ use toolchain::{ARM, MAC, WASM, WINDOWS};
 const FILES: &str = "xtask/systems";
 /// What a short run tests, beside the tour: the emulator, against a GPU's answers. With the
 /// chapters named, cargo chooses the features that it did for the tour, and builds little again.
-const TESTS: [&str; 4] = ["test", "-pchapter-*", "-pdeviceemu", "--test=conformance"];
+const TESTS: [&str; 5] = [
+    "test",
+    "-pchapter-*",
+    "-pdeviceemu",
+    "--test=conformance",
+    NO_DOWNLOADS,
+];
+/// Leaves out chapter 15's real models. Their downloads need a C compiler for the target.
+pub const NO_DOWNLOADS: &str = "--no-default-features";
 const TOUR: [&str; 3] = ["xtask", "test-all", "tour"];
 
 /// The emulator's core builds for a web page.
@@ -34,6 +42,7 @@ pub fn type_check(repo: &Repo) -> Result<()> {
     fetch(repo)?;
     process::run(
         repo.cargo(["check", "--workspace", "--all-targets", "--keep-going"])
+            .arg(NO_DOWNLOADS)
             .args(targets.into_iter().flat_map(|target| ["--target", target]))
             .args(["--target-dir", "target/type-check"])
             .env("RUSTC", rustc)
