@@ -19,14 +19,25 @@ const MDBOOK_SERIES: &str = "mdbook v0.5.";
 const TYPESCRIPT: &str = "typescript@5.9.3";
 const PLAYWRIGHT: [&str; 2] = ["playwright-core@1.64.1", "@types/node@20.19.43"];
 const PYTHON_CHECKERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
-const TOOLS: [&str; 6] = ["nvrtc", "nvcc", "mdbook", "tsc", "playwright", "mypy"];
+/// clang, built for WebAssembly, and the hash that npm must find for its archive.
+const WASM_CLANG: &str = "@yowasp/clang@22.0.0-git20695-13";
+const WASM_CLANG_HASH: &str = "sha512-nNIUdoQKrttdSEvO7gpkgczB1fhRtiWEqxYNJHloD9EBf0HBu1bvcYnkTYTmUacXDItRGTFWnogWKnfSe+04Cg==";
+const TOOLS: [&str; 7] = [
+    "nvrtc",
+    "nvcc",
+    "mdbook",
+    "tsc",
+    "playwright",
+    "mypy",
+    "playground",
+];
 
 pub fn command() -> clap::Command {
     clap::Command::new("setup")
         .about("Fetch tools into .tools/, or check them and fetch again what is damaged")
         .arg(
             cli::words("TOOL")
-                .help("nvrtc (the default), nvcc, mdbook, tsc, playwright, mypy, or all"),
+                .help("nvrtc (the default), nvcc, mdbook, tsc, playwright, mypy, playground, or all"),
         )
 }
 
@@ -50,6 +61,7 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
             "tsc" => npm(repo, "typescript", &[TYPESCRIPT], check).and_then(|_| tsc(repo))?,
             "playwright" => npm(repo, "playwright", &PLAYWRIGHT, check)?,
             "mypy" => pip(repo, "mypy", &PYTHON_CHECKERS, check)?,
+            "playground" => checked_wasm_clang(repo, check)?,
             _ => bail!(
                 "there is no tool `{name}`: choose {} or all",
                 TOOLS.join(", ")
@@ -144,6 +156,25 @@ pub fn playwright(repo: &Repo) -> Result<PathBuf> {
     npm(repo, "playwright", &PLAYWRIGHT, Check::Sizes)
 }
 
+/// The npm package of clang for WebAssembly. Its `gen/bundle.js` exports `runLLVM`.
+#[allow(dead_code)]
+pub fn wasm_clang(repo: &Repo) -> Result<PathBuf> {
+    checked_wasm_clang(repo, Check::Sizes)
+}
+
+fn checked_wasm_clang(repo: &Repo, check: Check) -> Result<PathBuf> {
+    let modules = npm(repo, "playground", &[WASM_CLANG], check)?;
+    // npm holds the archive to a hash, and writes that here. It must be the one that we know.
+    let lock: serde_json::Value =
+        serde_json::from_str(&files::read(&modules.join(".package-lock.json"))?)?;
+    let mut packages = lock["packages"].as_object().into_iter().flatten();
+    if !packages.any(|(_, package)| package["integrity"] == WASM_CLANG_HASH) {
+        fs::remove_dir_all(repo.tools().join("playground"))?;
+        bail!("npm's registry gave a {WASM_CLANG} whose hash is not {WASM_CLANG_HASH}");
+    }
+    Ok(modules.join("@yowasp/clang"))
+}
+
 /// A folder for `PYTHONPATH`, with ruff and mypy. They check the project's Python.
 pub fn python_checkers(repo: &Repo) -> Result<PathBuf> {
     pip(repo, "mypy", &PYTHON_CHECKERS, Check::Sizes)
@@ -153,7 +184,7 @@ pub fn python_checkers(repo: &Repo) -> Result<PathBuf> {
 fn npm(repo: &Repo, name: &str, packages: &[&str], check: Check) -> Result<PathBuf> {
     process::version(&mut Command::new("node")).context("there is no Node.js")?;
     let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-    let install = "install --loglevel=error --no-audit --no-fund --prefix";
+    let install = "install --loglevel=error --no-audit --no-fund --ignore-scripts --prefix";
     Ok(installed(repo, name, packages, check, (npm, install))?.join("node_modules"))
 }
 
