@@ -36,8 +36,9 @@ pub fn command() -> clap::Command {
     clap::Command::new("setup")
         .about("Fetch tools into .tools/, or check them and fetch again what is damaged")
         .arg(
-            cli::words("TOOL")
-                .help("nvrtc (the default), nvcc, mdbook, tsc, playwright, mypy, playground, or all"),
+            cli::words("TOOL").help(
+                "nvrtc (the default), nvcc, mdbook, tsc, playwright, mypy, playground, or all",
+            ),
         )
 }
 

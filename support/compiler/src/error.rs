@@ -29,6 +29,7 @@ impl From<&str> for Error {
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 impl From<libloading::Error> for Error {
     fn from(error: libloading::Error) -> Self {
         Self(error.to_string())

@@ -11,7 +11,9 @@
 
 #![warn(missing_docs)]
 
+#[cfg(not(target_family = "wasm"))]
 pub mod build_script;
+#[cfg(not(target_family = "wasm"))]
 pub mod committed;
 mod error;
 #[cfg(feature = "fetch")]
@@ -19,12 +21,19 @@ pub mod fetch;
 #[cfg(feature = "fetch")]
 pub mod guard;
 mod nvcc;
+#[cfg(not(target_family = "wasm"))]
 pub mod nvrtc;
+pub mod prelude;
+#[cfg(not(target_family = "wasm"))]
 mod record;
+#[cfg(not(target_family = "wasm"))]
 mod reproducible;
+#[cfg(not(target_family = "wasm"))]
 mod source;
 
 pub use error::{Error, Result};
 pub use nvcc::Nvcc;
+#[cfg(not(target_family = "wasm"))]
 pub use nvrtc::{Compiled, Nvrtc};
+#[cfg(not(target_family = "wasm"))]
 pub use source::{sources_in, Source};
