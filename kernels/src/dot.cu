@@ -181,9 +181,9 @@ template <typename T>
 __device__ void dot_tuned(const T *a, const T *b, size_t n, double *partials) {
     size_t width = 16 / sizeof(T);
     size_t vectors = aligned(a) && aligned(b) ? n / width : 0;
-    size_t i = thread_index(), step = thread_count();
+    size_t step = blockDim.x, i = 2 * step * blockIdx.x + threadIdx.x;
     double total = 0;
-    for (; i + step < vectors; i += 2 * step)
+    for (; i + step < vectors; i += 2 * thread_count())
         total += dot(wide(a)[i], wide(b)[i]) + dot(wide(a)[i + step], wide(b)[i + step]);
     if (i < vectors)
         total += dot(wide(a)[i], wide(b)[i]);
@@ -215,13 +215,13 @@ extern "C" __global__ void __launch_bounds__(1024, 2)
 sum_tuned(const float *__restrict__ x, size_t n, double *partials) {
     const float4 *v = wide(x);
     size_t vectors = aligned(x) ? n / 4 : 0;
-    size_t i = thread_index(), step = thread_count();
+    size_t step = blockDim.x, i = 4 * step * blockIdx.x + threadIdx.x;
     double total = 0;
-    for (; i + 3 * step < vectors; i += 4 * step)
+    for (; i + 3 * step < vectors; i += 4 * thread_count())
         total += sum(v[i]) + sum(v[i + step]) + sum(v[i + 2 * step]) + sum(v[i + 3 * step]);
     for (; i < vectors; i += step)
         total += sum(v[i]);
-    for (i = 4 * vectors + thread_index(); i < n; i += step)
+    for (i = 4 * vectors + thread_index(); i < n; i += thread_count())
         total += x[i];
     grid_sum(total, partials);
 }

@@ -80,7 +80,7 @@ __device__ float warp_max(float value) {
 
 // Lower than any score, yet finite: infinity less infinity would be NaN.
 constexpr float LOWEST = -3e38f;
-constexpr int WARPS = 32, AHEAD = 5;
+constexpr int WARPS = 32;
 
 // A lane's two numbers of a head, which has `size` of them, 64 at most.
 __device__ float2 load_pair(const float *head, int size) {
@@ -96,25 +96,14 @@ attend(const float *query, const float *cache, const Input *input, float *y, int
     int last = input->position;
     float2 q = load_pair(query + head, size), mix = {0, 0};
     float top = LOWEST, total = 0, scale = rsqrtf(size);
-    for (int first = warp; first <= last; first += AHEAD * WARPS) {
-        float2 keys[AHEAD], values[AHEAD];
-        for (int i = 0; i < AHEAD; i++) {
-            const float *row = cache + min(first + i * WARPS, last) * 2 * width + head;
-            keys[i] = load_pair(row, size);
-            values[i] = load_pair(row + width, size);
-        }
-        float scores[AHEAD], new_top = top;
-        for (int i = 0; i < AHEAD; i++) {
-            float score = warp_sum(q.x * keys[i].x + q.y * keys[i].y) * scale;
-            scores[i] = first + i * WARPS <= last ? score : LOWEST;
-            new_top = fmaxf(new_top, scores[i]);
-        }
-        float shrink = __expf(top - new_top);
-        top = new_top, total *= shrink, mix.x *= shrink, mix.y *= shrink;
-        for (int i = 0; i < AHEAD; i++) {
-            float weight = __expf(scores[i] - top);
-            total += weight, mix.x += weight * values[i].x, mix.y += weight * values[i].y;
-        }
+    for (int token = warp; token <= last; token += WARPS) {
+        const float *row = cache + token * 2 * width + head;
+        float2 key = load_pair(row, size), value = load_pair(row + width, size);
+        float score = warp_sum(q.x * key.x + q.y * key.y) * scale;
+        float new_top = fmaxf(top, score);
+        float shrink = __expf(top - new_top), weight = __expf(score - new_top);
+        top = new_top, total = total * shrink + weight;
+        mix = {mix.x * shrink + weight * value.x, mix.y * shrink + weight * value.y};
     }
     // ANCHOR_END: attend
 

@@ -15,12 +15,12 @@ use cudarc::driver::{
 
 use crate::settings::Settings;
 
-/// The values in each pinned buffer: 4 MiB.
-pub const PIECE: usize = 1 << 20;
+/// The values in each pinned buffer: 1 MiB.
+pub const PIECE: usize = 1 << 18;
 
-/// One worker for each core, but two at least and eight at most.
+/// One worker for each core, but two at least and twelve at most.
 pub fn workers() -> usize {
-    thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8))
+    thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 12))
 }
 
 // ANCHOR: worker

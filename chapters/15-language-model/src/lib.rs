@@ -2,6 +2,7 @@
 //!
 //! The kernels are in `kernels/src/gpt.cu` and `kernels/src/gpt_fused.cu`.
 
+mod arguments;
 pub mod check;
 mod decoder;
 mod fused;

@@ -142,7 +142,7 @@ impl Kernels {
     }
 
     /// From the query at the start of `qkv` to `mixed`.
-    pub fn attend(&self, layer: usize, w: &mut Workspace) -> Result<()> {
+    fn attend(&self, layer: usize, w: &mut Workspace) -> Result<()> {
         let width = self.shape.width as i32;
         let size = width / self.shape.heads as i32;
         let mut launch = self.stream.launch_builder(&self.attend);

@@ -8,6 +8,8 @@ use cudarc::driver::{CudaSlice, CudaStream, LaunchConfig};
 use crate::model::Shape;
 
 pub type Floats = CudaSlice<f32>;
+/// The bits of 16-bit floats.
+pub type Halves = CudaSlice<u16>;
 
 pub struct Workspace {
     /// The kernels' `Input`: a token, and its position.

@@ -4,5 +4,5 @@ pub mod between;
 pub mod kernels;
 pub mod layer;
 pub mod machine;
-pub mod ring;
 pub mod online;
+pub mod ring;

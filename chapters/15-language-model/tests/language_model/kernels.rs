@@ -78,7 +78,7 @@ proptest! {
 
 #[test]
 fn long_texts_and_a_full_context_are_right() {
-    // A block of `attend` takes 160 tokens in one turn of its loop.
+    // A block of `attend_wide` takes 192 tokens in one turn of its loop.
     for len in [33, 197] {
         assert_right(
             Shape {
@@ -197,6 +197,8 @@ fn what_would_overrun_a_buffer_is_refused() {
     assert!(refusal(&model, Method::Cache, &[1]).contains("do not fit"));
     let odd = Model::seeded(Shape { width: 20, ..TINY }, 7);
     assert!(refusal(&odd, Method::Fused, &[1]).contains("multiple of 8"));
+    let thin = Model::seeded(Shape { heads: 4, ..TINY }, 7);
+    assert!(refusal(&thin, Method::Fused, &[1]).contains("multiple of 4"));
     let wide = Model::seeded(Shape { width: 72, ..TINY }, 7);
     assert!(refusal(&wide, Method::Cache, &[1]).contains("heads of up to 64"));
 }

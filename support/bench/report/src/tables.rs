@@ -19,6 +19,7 @@ const HEADLINE: &[&str] = &[
     "matmul-f16",
     "softmax",
     "attention",
+    "decode",
 ];
 
 /// `ID.md` for each job, with a table and a plot for each card that ran it; and `method.md`.
