@@ -8,7 +8,7 @@ const KERNELS: [(&str, &[&str]); 5] = [
         "norm_linear_remember",
         &["layer_norm", "linear (qkv)", "remember"],
     ),
-    ("attend", &["attend"]),
+    ("attend_wide", &["attend"]),
     ("linear_add", &["linear (out)", "add_to"]),
     ("norm_linear_gelu", &["layer_norm", "linear (up)", "gelu"]),
     ("linear_add", &["linear (down)", "add_to"]),

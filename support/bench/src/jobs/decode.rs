@@ -19,7 +19,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let expected = reference::logits(&model, &text);
 
     let tolerance = check::tolerance(&shape, text.len());
-    for variant in VARIANTS {
+    // The graph goes first, as it does in its peer's process. It is a tenth slower in a process
+    // that has already run other decoders.
+    for variant in VARIANTS.iter().rev() {
         // `operations` would be a hundred times the length of the other bars.
         let Some(method) = variant.how.filter(|&method| method != Method::Operations) else {
             continue;
