@@ -1,7 +1,7 @@
 // Runs clang, built for WebAssembly, on a kernel. `book-translator` turns its LLVM IR into PTX.
 
 /**
- * `runLLVM`, from the npm package `@yowasp/clang`. It takes files, and gives them back with clang's.
+ * `runLLVM`, from the npm package `@yowasp/clang`.
  * @typedef {(args: string[], files: Record<string, string>, options: RunOptions) => unknown} RunLlvm
  * @typedef {(bytes: Uint8Array | null) => void} Output
  * @typedef {{stdout: Output, stderr: Output, fetchProgress: () => void}} RunOptions
@@ -9,7 +9,6 @@
 
 /** The emulator knows from this name that the file is not the reader's. */
 const PRELUDE_FILE = "__clang_cuda_prelude.h";
-const IR_FILE = "__kernels.ll";
 
 /**
  * clang's form of one option on a `// nvrtc:` line, if it has one. `Clang`, in `book-compiler`,
@@ -21,6 +20,29 @@ function forClang(option) {
     const target = /^(?:-arch|--gpu-architecture)=(?:compute|sm)_(\w+)$/.exec(option);
     if (target) return ["-target-cpu", `sm_${target[1]}`];
     return /^(-D.|-U.|-std=)/.test(option) ? [option] : undefined;
+}
+
+/**
+ * Gathers what a program prints.
+ * @returns {{add: Output, text: () => string}}
+ */
+function collector() {
+    let buffer = new Uint8Array(1 << 16);
+    let length = 0;
+    return {
+        // It comes a word at a time, so it is decoded only at the end.
+        add(bytes) {
+            if (!bytes) return;
+            if (length + bytes.length > buffer.length) {
+                const larger = new Uint8Array(2 * (length + bytes.length));
+                larger.set(buffer);
+                buffer = larger;
+            }
+            buffer.set(bytes, length);
+            length += bytes.length;
+        },
+        text: () => new TextDecoder().decode(buffer.subarray(0, length)),
+    };
 }
 
 /**
@@ -46,25 +68,20 @@ export async function compileToIr(runLLVM, { args, prelude }, fileName, source) 
         }
     }
 
-    let log = "";
-    const decoder = new TextDecoder();
-    /** @type {Output} */
-    const collect = (bytes) => {
-        if (bytes) log += decoder.decode(bytes, { stream: true });
-    };
     // clang's driver cannot start on CUDA here, so `args` go straight to the compiler behind it.
     const command = ["clang", ...args, ...chosen, "-include", PRELUDE_FILE, "-emit-llvm"];
     // Where the optimiser merges two lines' code, it keeps one of the lines.
-    command.push("-mllvm", "-pick-merged-source-locations", "-o", IR_FILE, "source.cu");
+    command.push("-mllvm", "-pick-merged-source-locations");
+    // Not to a file, which the package would copy whole at each of clang's many writes.
+    command.push("-o", "-", "source.cu");
     const files = { [PRELUDE_FILE]: prelude, "source.cu": `#line 1 "${fileName}"\n${text}` };
+    const [ir, log] = [collector(), collector()];
     try {
-        const options = { stdout: collect, stderr: collect, fetchProgress() {} };
-        const written = /** @type {Record<string, string | Uint8Array>} */ (await runLLVM(command, files, options));
-        const ir = written[IR_FILE];
-        return { ir: typeof ir === "string" ? ir : decoder.decode(ir), log: log.trim() };
+        await runLLVM(command, files, { stdout: ir.add, stderr: log.add, fetchProgress() {} });
+        return { ir: ir.text(), log: log.text().trim() };
     } catch (error) {
         // It ran, and either found an error or crashed.
-        if (log) return { error: log.trim() };
+        if (log.text()) return { error: log.text().trim() };
         if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) {
             return { error: `${fileName}: error: clang crashed on this file (${error.message})` };
         }
