@@ -13,6 +13,7 @@
 extern crate book_repo;
 
 mod file_names;
+pub mod listings;
 mod manifest;
 mod mask;
 pub mod measurements;
@@ -22,6 +23,6 @@ pub mod records;
 mod refresh;
 mod run;
 
-pub use manifest::{Manifest, Program, Ptx, Run};
+pub use manifest::{Manifest, Program, Ptx, Replay, Run};
 pub use refresh::refresh;
 pub use run::CARGO_STAND_IN;

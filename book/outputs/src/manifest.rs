@@ -1,6 +1,6 @@
 //! `outputs.toml`: what a folder of pages shows of real runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -28,10 +28,28 @@ pub struct Manifest {
     /// The kernels whose PTX is shown.
     #[serde(default)]
     pub ptx: Vec<Ptx>,
+    /// The runs that a listing's Run button repeats.
+    #[serde(default, rename = "replay")]
+    pub replays: Vec<Replay>,
+    /// For each listing that cannot run in a page, as `FILE.cu:ANCHOR`, a sentence that says why.
+    #[serde(default)]
+    pub terminal_only: BTreeMap<String, String>,
+}
+
+/// A small run of the chapter's program, which is recorded when the site is built.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Replay {
+    /// As for a [`Run`].
+    pub command: String,
+    /// The kind of mistake that it makes on purpose, such as `race`.
+    pub finding: Option<String>,
+    /// How to draw its last download.
+    pub picture: Option<book_recording::Picture>,
 }
 
 /// A command, whose output becomes `outputs/NAME.txt`.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Run {
     /// The name of its output.
@@ -122,6 +140,14 @@ impl Manifest {
 }
 
 impl Run {
+    /// One whose output is not kept.
+    pub(crate) fn plain(command: &str) -> Self {
+        Self {
+            command: command.to_owned(),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn text_file(&self) -> String {
         format!("{}.txt", self.name)
     }

@@ -46,7 +46,7 @@ pub fn store(repo: &Repo, run: &Run, outputs: &Path, bin: &Path, mode: Mode) -> 
     Ok(())
 }
 
-fn build_programs(repo: &Repo, run: &Run, bin: &Path) -> Result<()> {
+pub fn build_programs(repo: &Repo, run: &Run, bin: &Path) -> Result<()> {
     for program in run.programs() {
         if !program.place(bin).exists() {
             let built = repo.build_one(program.package, program.example)?;
@@ -57,7 +57,7 @@ fn build_programs(repo: &Repo, run: &Run, bin: &Path) -> Result<()> {
 }
 
 /// The `sh` that runs the command in `folder`, with its errors among its output.
-fn shell(repo: &Repo, run: &Run, folder: &Path, bin: &Path) -> Result<Command> {
+pub fn shell(repo: &Repo, run: &Run, folder: &Path, bin: &Path) -> Result<Command> {
     let mut sh = Command::new("sh");
     let mut path = vec![repo.path(CARGO_STAND_IN).with_file_name("")];
     if run.needs_nvcc() {

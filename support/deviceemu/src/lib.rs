@@ -23,6 +23,7 @@
 //! | `DEVICEEMU_PROFILE` | `1`: as the process ends, print what each line of each kernel did, in counts |
 //! | `DEVICEEMU_PROFILE_REPORT` | a file to which each launch's counts are appended as a line of JSON |
 //! | `DEVICEEMU_TRACE` | a file to which each access of each warp is appended as a line of JSON |
+//! | `DEVICEEMU_WORK_REPORT` | a file to which each copy and launch is appended, for the book's pages; its format may change |
 //!
 //! `CUDA_VISIBLE_DEVICES` and `CUDA_LAUNCH_BLOCKING` do what they do with NVIDIA's driver.
 

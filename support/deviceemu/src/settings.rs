@@ -35,6 +35,7 @@ pub struct Settings {
     pub report: Option<LogFile>,
     pub profile_report: Option<LogFile>,
     pub trace: Option<LogFile>,
+    pub work_report: Option<LogFile>,
 }
 
 /// A file to append to, and the variable that named it.
@@ -194,6 +195,7 @@ impl Settings {
             report: log_file("DEVICEEMU_REPORT"),
             profile_report: log_file("DEVICEEMU_PROFILE_REPORT"),
             trace: log_file("DEVICEEMU_TRACE"),
+            work_report: log_file("DEVICEEMU_WORK_REPORT"),
             devices: devices(chosen.keeps_devices)?,
         })
     }

@@ -41,6 +41,7 @@ impl Driver {
         let Queued { work, ticket, .. } = self.queue.take(epoch);
         let owner = ticket.stream.owner;
         let changes = self.watch.end(epoch.number, &work, &self.memory);
+        let (runs, printed_from) = (self.healthy(owner).is_ok(), self.printed.len());
         let footprints = match &work {
             Work::Stamp(time) => {
                 time.get_or_init(Instant::now);
@@ -49,9 +50,10 @@ impl Driver {
             Work::Allocate(allocation) | Work::Free(allocation) => {
                 vec![Footprint::written(&Rows::all(allocation.clone()))]
             }
-            _ if self.healthy(owner).is_err() => Vec::new(),
+            _ if !runs => Vec::new(),
             Work::Launch(call) => {
                 self.record(&ticket, None);
+                self.report_start(call);
                 let may_race = awaited == Awaited::No
                     || !self.queue.is_ordered_with_all(&ticket)
                     || !changes.is_empty()
@@ -74,6 +76,9 @@ impl Driver {
             }
             Work::Host(..) => unreachable!("its own thread takes it out"),
         };
+        if runs {
+            self.report_work(&work, printed_from);
+        }
         if let Some(done) = work.described().filter(|_| self.is_checking()) {
             self.check_host_changes(&ticket, &done, &changes, &footprints);
             self.check_order(&ticket, &done, footprints);

@@ -17,6 +17,8 @@ mod watch;
 mod download;
 mod state;
 
+mod work_report;
+
 mod execute;
 mod exit;
 

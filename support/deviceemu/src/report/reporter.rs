@@ -21,6 +21,7 @@ pub struct Reporter {
     findings: Option<Log>,
     profiles: Option<Log>,
     traces: Option<Log>,
+    pub work_report: Option<Log>,
 }
 
 /// One launch's trace, on its way to the file, to the recordings, or to both.
@@ -60,6 +61,7 @@ impl Reporter {
             findings: settings.report.clone().map(Log::new),
             profiles: settings.profile_report.clone().map(Log::new),
             traces: settings.trace.clone().map(Log::new),
+            work_report: settings.work_report.clone().map(Log::new),
         }
     }
 

@@ -1,0 +1,61 @@
+//! Finds the listings of the chapters' kernels in the pages.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use book_repo::{files, Repo};
+
+/// Where the chapters' kernels are.
+const KERNELS: &str = "kernels/src/";
+
+/// The part of a file that a page shows.
+pub struct Excerpt {
+    /// From the repository's root.
+    pub file: String,
+    /// As `FILE.cu:ANCHOR`.
+    pub name: String,
+    /// Counted from 1.
+    pub lines: RangeInclusive<usize>,
+    /// Whether it has a function's body, and not only types and constants.
+    pub has_statements: bool,
+}
+
+/// Those of one page, in its order.
+pub fn excerpts(repo: &Repo, page: &Path) -> Result<Vec<Excerpt>> {
+    let text = files::read(page)?;
+    let fence = format!("```cuda file={KERNELS}");
+    let listings = text.split(&fence).skip(1).map(|rest| {
+        let name = (rest.lines().nth(1)).and_then(|line| line.split_once(KERNELS));
+        let name = name.and_then(|(_, name)| name.strip_suffix("}}"));
+        let name = name.context("a kernel's listing must be one `#include`")?;
+        let (file, anchor) = name.split_once(':').context("it needs an anchor")?;
+        let file = format!("{KERNELS}{file}");
+        let source = files::read(&repo.path(&file))?;
+        let lines = between_anchors(&source, anchor);
+        let lines = lines.with_context(|| format!("there is no `{name}`"))?;
+        let mut shown = source.lines().take(*lines.end()).skip(lines.start() - 1);
+        Ok(Excerpt {
+            has_statements: shown.any(|line| line.contains(") {")),
+            lines,
+            name: name.to_owned(),
+            file,
+        })
+    });
+    listings.collect()
+}
+
+fn between_anchors(source: &str, anchor: &str) -> Option<RangeInclusive<usize>> {
+    let index_of = |mark: &str| {
+        let comment = format!("// {mark}: {anchor}");
+        source.lines().position(|line| line.trim() == comment)
+    };
+    Some(index_of("ANCHOR")? + 2..=index_of("ANCHOR_END")?)
+}
+
+#[test]
+fn an_excerpt_lies_between_its_anchors() {
+    let source = "// ANCHOR: ab\n// ANCHOR: a\nthree\nfour\n  // ANCHOR_END: a\n";
+    assert_eq!(between_anchors(source, "a"), Some(3..=4));
+    assert_eq!(between_anchors(source, "ab"), None);
+}

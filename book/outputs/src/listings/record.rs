@@ -1,0 +1,78 @@
+//! Runs a chapter's program on the emulator, and keeps what it asks of the device.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{ensure, Context, Result};
+use book_recording::{Recording, Standing, Step};
+use book_repo::{files, Repo};
+
+use super::steps::Steps;
+use super::work::{self, Line, Profile, Work};
+use crate::manifest::{Replay, Run};
+use crate::run;
+
+/// A recording, and the lines that its kernels ran.
+pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BTreeSet<Line>)> {
+    let scratch = tempfile::tempdir()?;
+    let [work, profiles] = ["work", "profiles"].map(|name| scratch.path().join(name));
+    let run = Run::plain(&replay.command);
+    run.copy_inputs(repo, scratch.path())?;
+    run::build_programs(repo, &run, bin)?;
+    let mut shell = run::shell(repo, &run, scratch.path(), bin)?;
+    shell.env("DEVICEEMU_SOURCES", repo.root());
+    shell.env("DEVICEEMU_WORK_REPORT", &work);
+    shell.env("DEVICEEMU_PROFILE_REPORT", &profiles);
+    let result = shell.output().context("cannot start `sh`")?;
+    let output = String::from_utf8_lossy(&result.stdout);
+    let standing = standing(replay, result.status.success(), &output)?;
+
+    let profiles: Vec<Profile> = work::read(&profiles)?;
+    let source_of = |kernel: &str| {
+        let own = profiles.iter().filter(|profile| profile.kernel == kernel);
+        let mut lines = own.flat_map(|profile| &profile.lines);
+        let line = lines.find(|line| line.file.ends_with(".cu"));
+        let file = &line.with_context(|| format!("`{kernel}` ran no line"))?.file;
+        Ok((file.clone(), files::read(&repo.path(file))?))
+    };
+    let mut steps = Steps::default();
+    for work in work::read::<Work>(&work)? {
+        steps.add(&work, &source_of)?;
+    }
+    if standing == Standing::Mistake {
+        steps.show_outputs()?;
+    } else {
+        let downloads = (steps.steps.iter()).any(|step| matches!(step, Step::Download(_)));
+        ensure!(downloads || !steps.printed.is_empty(), "it has no result");
+    }
+
+    let files = BTreeSet::from_iter(steps.steps.iter().filter_map(|step| match step {
+        Step::Launch(launch) => Some(launch.file.clone()),
+        _ => None,
+    }));
+    let recording = Recording {
+        command: replay.command.clone(),
+        files: files.into_iter().collect(),
+        standing,
+        picture: replay.picture,
+        buffers: steps.buffers,
+        steps: steps.steps,
+        printed: steps.printed,
+    };
+    let lines = profiles.into_iter().flat_map(|profile| profile.lines);
+    Ok((recording, lines.collect()))
+}
+
+fn standing(replay: &Replay, succeeded: bool, output: &str) -> Result<Standing> {
+    if let Some(kind) = &replay.finding {
+        let is_found = output.contains(&format!("error[{kind}]"));
+        ensure!(is_found, "it should make a `{kind}`:\n{output}");
+        return Ok(Standing::Mistake);
+    }
+    ensure!(succeeded, "it failed:\n{output}");
+    let is_verified = output.split_whitespace().any(|word| word == "verified");
+    Ok(match is_verified {
+        true => Standing::Verified,
+        false => Standing::Shown,
+    })
+}
