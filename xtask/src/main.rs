@@ -16,6 +16,7 @@ mod kernels;
 mod mdbook;
 mod playground;
 mod setup;
+mod site;
 mod test_all;
 
 use std::env;
@@ -31,7 +32,7 @@ fn main() -> ExitCode {
     deviceemu_commands::main(start)
 }
 
-fn commands() -> [Command; 10] {
+fn commands() -> [Command; 11] {
     [
         exercise::command(),
         deviceemu_new::command(),
@@ -40,6 +41,7 @@ fn commands() -> [Command; 10] {
         setup::command(),
         kernels::command(),
         book::command(),
+        site::command(),
         emulate::command(),
         bench::command(),
         dist::command(),
@@ -61,6 +63,7 @@ fn start() -> Result<ExitCode> {
         "setup" => setup::run(repo, args)?,
         "kernels" => kernels::run(repo, args)?,
         "book" => book::run(repo, args)?,
+        "site" => site::run(repo, args)?,
         "bench" => bench::run(repo, args)?,
         "dist" => dist::run(repo, args)?,
         _ => unreachable!("clap accepts only the commands that it was given"),

@@ -22,6 +22,25 @@ const PYTHON_CHECKERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 /// clang, built for WebAssembly, and the hash that npm must find for its archive.
 const WASM_CLANG: &str = "@yowasp/clang@22.0.0-git20695-13";
 const WASM_CLANG_HASH: &str = "sha512-nNIUdoQKrttdSEvO7gpkgczB1fhRtiWEqxYNJHloD9EBf0HBu1bvcYnkTYTmUacXDItRGTFWnogWKnfSe+04Cg==";
+/// CodeMirror, fflate and esbuild, with every package that they need.
+const PAGE_PACKAGES: [&str; 16] = [
+    "@codemirror/commands@6.11.2",
+    "@codemirror/lang-cpp@6.0.3",
+    "@codemirror/language@6.13.1",
+    "@codemirror/state@6.7.6",
+    "@codemirror/streamparser@6.0.0",
+    "@codemirror/view@6.44.5",
+    "@lezer/common@1.5.7",
+    "@lezer/cpp@1.1.6",
+    "@lezer/highlight@1.2.5",
+    "@lezer/lr@1.4.14",
+    "@marijn/find-cluster-break@1.0.4",
+    "crelt@1.0.7",
+    "esbuild@0.28.2",
+    "fflate@0.8.4",
+    "style-mod@4.1.5",
+    "w3c-keyname@2.2.8",
+];
 const TOOLS: [&str; 7] = [
     "nvrtc",
     "nvcc",
@@ -62,7 +81,10 @@ pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
             "tsc" => npm(repo, "typescript", &[TYPESCRIPT], check).and_then(|_| tsc(repo))?,
             "playwright" => npm(repo, "playwright", &PLAYWRIGHT, check)?,
             "mypy" => pip(repo, "mypy", &PYTHON_CHECKERS, check)?,
-            "playground" => checked_wasm_clang(repo, check)?,
+            "playground" => {
+                npm(repo, "editor", &PAGE_PACKAGES, check)?;
+                checked_wasm_clang(repo, check)?
+            }
             _ => bail!(
                 "there is no tool `{name}`: choose {} or all",
                 TOOLS.join(", ")
@@ -155,6 +177,11 @@ pub fn tsc(repo: &Repo) -> Result<PathBuf> {
 /// A `node_modules` with Playwright, which drives a browser, and Node.js's types.
 pub fn playwright(repo: &Repo) -> Result<PathBuf> {
     npm(repo, "playwright", &PLAYWRIGHT, Check::Sizes)
+}
+
+/// A `node_modules` with the libraries of the site's pages, and their bundler.
+pub fn page_packages(repo: &Repo) -> Result<PathBuf> {
+    npm(repo, "editor", &PAGE_PACKAGES, Check::Sizes)
 }
 
 /// The npm package of clang for WebAssembly. Its `gen/bundle.js` exports `runLLVM`.

@@ -81,6 +81,8 @@
     if (!block.querySelector(".command")) block.parentElement?.querySelector(".buttons")?.remove();
   }
 
+  globalThis.terminalLines = (text) => text.split("\n").map((each) => line(each, false));
+
   const wholeListing = playground_text;
   playground_text = (pre, withHiddenLines) => {
     const commands = [...pre.querySelectorAll(".command")].map((one) => one.textContent);

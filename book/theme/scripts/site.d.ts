@@ -1,0 +1,32 @@
+// What the theme's scripts give to each other, and to the code in `book/playground/page`.
+
+type PageCode = typeof import("../../playground/page/main.js");
+
+interface BookSite {
+  /** Whether `cargo xtask site` built this page, so that kernels can run in it. */
+  isBuilt: boolean;
+  /** The book's top folder. */
+  root: URL;
+  /** Where a file of the site's `playground/` folder is. */
+  address(name: string): string;
+  /** What a name is called in the browser's storage. */
+  key(name: string): string;
+  isStored(name: string): boolean;
+  /**
+   * Puts buttons after `listing`. The first press calls `open`, with that button's words, and the
+   * buttons then go. If it rejects, they stay, beside its message. `atOnce` waits for no press.
+   */
+  offer(
+    listing: Element,
+    open: (code: PageCode, pressed?: string) => Promise<unknown>,
+    options?: { buttons?: string[]; atOnce?: boolean },
+  ): void;
+}
+
+declare var bookSite: BookSite;
+
+/** What a program printed, as coloured lines for a `code` element. */
+declare var terminalLines: (text: string) => HTMLElement[];
+
+/** From mdBook: such as `../`. */
+declare const path_to_root: string;
