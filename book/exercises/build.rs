@@ -10,24 +10,42 @@ fn main() -> io::Result<()> {
             .ok_or(io::ErrorKind::NotFound)
     };
     let (package, out) = (folder("CARGO_MANIFEST_DIR")?, folder("OUT_DIR")?);
-    let (mut checks, mut kernel_checks, mut sources) =
-        (String::new(), String::new(), String::new());
+    let (mut checks, mut catalogue, mut sources) = (String::new(), String::new(), String::new());
     for exercise in exercises(&package)? {
         let name = name(&exercise);
         let module = format!("r#{}", name.replace('-', "_"));
-        checks += &declare(&module, &exercise.join("check.rs"));
-        if exercise.join("starter.rs").exists() {
+        let is_in_rust = exercise.join("starter.rs").exists();
+        if is_in_rust {
+            checks += "#[cfg(not(target_family = \"wasm\"))]\n";
             for stem in ["starter", "solution"] {
                 let file = exercise.join(format!("{stem}.rs"));
                 sources += &declare(&format!("{module}_{stem}"), &file);
             }
-        } else {
-            kernel_checks += &format!("({name:?}, book_exercises::checks::{module}::check),\n");
         }
+        checks += &declare(&module, &exercise.join("check.rs"));
+        catalogue += &entry(&exercise, (!is_in_rust).then_some(&module));
     }
     fs::write(out.join("checks.rs"), checks)?;
-    fs::write(out.join("kernel_checks.rs"), format!("&[{kernel_checks}]"))?;
+    fs::write(out.join("catalogue.rs"), format!("&[{catalogue}]"))?;
     fs::write(out.join("sources.rs"), sources)
+}
+
+/// An `Exercise`. One whose answer is only a kernel comes with the `module` of its check.
+fn entry(exercise: &Path, module: Option<&str>) -> String {
+    let text = |file| format!("include_str!({:?})", exercise.join(file).to_string_lossy());
+    let (starter, check) = match module {
+        Some(module) => (
+            format!("Some({})", text("starter.cu")),
+            format!("Some(crate::checks::{module}::check)"),
+        ),
+        None => ("None".into(), "None".into()),
+    };
+    let (name, chapter) = (name(exercise), name(exercise.parent().unwrap_or(exercise)));
+    let description = text("exercise.toml");
+    format!(
+        "Exercise {{ name: {name:?}, chapter: {chapter:?}, description: {description}, \
+         starter: {starter}, check: {check} }},\n"
+    )
 }
 
 /// The folder of each exercise. Cargo is asked to watch for more.

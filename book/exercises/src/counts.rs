@@ -1,31 +1,30 @@
 //! Judging by the emulator's profile of the launches that have run in this case.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, Mutex};
 
 use anyhow::Result;
-use deviceemu::profile::{Cost, Profile};
-use deviceemu::Recording;
+use deviceemu_core::profile::{Cost, Profile};
 
 use crate::verdict::too_costly;
-use crate::workload::Workload;
 
-static RECORDING: LazyLock<Recording> = LazyLock::new(Recording::counts);
-/// What has been taken from the recording in this case.
-static LAUNCHES: Mutex<Vec<Launch>> = Mutex::new(Vec::new());
+thread_local! {
+    static LAUNCHES: RefCell<Vec<Launch>> = RefCell::default();
+}
 
 /// Begins to count, from nothing.
 pub fn forget() {
-    RECORDING.take();
-    LAUNCHES.lock().unwrap().clear();
+    LAUNCHES.take();
 }
 
-/// The emulator runs a kernel only when the host waits, so one that is just queued is not here.
+/// Takes in a launch that has run.
+pub fn add(profile: Profile) {
+    LAUNCHES.with_borrow_mut(|launches| launches.push(Launch(profile)));
+}
+
+/// Those that [`Lab::launch`](crate::Lab::launch) has run in this case.
 pub fn launches() -> Vec<Launch> {
-    let mut launches = LAUNCHES.lock().unwrap();
-    let new = RECORDING.take().launches;
-    launches.extend(new.into_iter().map(|launch| Launch(launch.profile)));
-    launches.clone()
+    LAUNCHES.with_borrow(Vec::clone)
 }
 
 /// Fails a kernel that has found a way round what its exercise teaches: each launch of this case
@@ -35,15 +34,6 @@ pub fn at_least(fewest: usize, count: &Count, otherwise: &str) -> Result<()> {
         return too_costly(otherwise);
     }
     Ok(())
-}
-
-/// Calls `launch`, which must wait for its kernel, and adds up what each thread did.
-pub fn workload(launch: impl FnOnce() -> Result<()>) -> Result<Workload> {
-    static WORKLOAD: LazyLock<Mutex<Workload>> = LazyLock::new(Mutex::default);
-    let _watching = Recording::watched_by(|event| WORKLOAD.lock().unwrap().add(event));
-    let launched = launch();
-    let workload = std::mem::take(&mut *WORKLOAD.lock().unwrap());
-    launched.map(|()| workload)
 }
 
 /// One of the profile's fields, added up over some kinds of access.
@@ -66,6 +56,13 @@ const fn count<'a>(field: &'a str, space: &'a str, action: &'a str) -> Count<'a>
 pub const CONSTANT_READS: Count = count("lanes", "constant", "");
 pub const SHARED_ACCESSES: Count = count("lanes", "shared", "");
 pub const TEXTURE_READS: Count = count("lanes", "texture", "");
+
+impl From<book_verdict::Count> for Count<'static> {
+    fn from(limited: book_verdict::Count) -> Self {
+        let definition = limited.definition();
+        count(definition.field, definition.space, definition.action)
+    }
+}
 
 impl Count<'_> {
     fn of(&self, cost: &Cost) -> u64 {

@@ -1,53 +1,56 @@
-//! What a check works with: the emulated device, the answer's kernels, and random inputs.
+//! What the check of a kernel works with: the emulated device, the answer, and random inputs.
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
-use std::fs;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use anyhow::Result;
-use book_lab::{random, Choice, Device, Module};
-use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr};
-use cudarc::driver::{PinnedHostSlice, ValidAsZeroBits};
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::RngExt;
+use anyhow::{Context, Result};
+use book_verdict::Message;
+use deviceemu_core::memory::{Scalar, Texture};
+use deviceemu_core::{Allocation, Kernel, Module};
 
 use crate::compare::Poison;
+use crate::device::{Array, Device};
+use crate::inputs::Inputs;
 use crate::launch::Shape;
 use crate::sharing::Sharing;
-use crate::verdict::{fail, tell};
+use crate::verdict::{fail, News, Tell};
 use crate::workload::Workload;
+use crate::{counts, refusal, Program};
 
-pub struct Lab {
-    pub ctx: Arc<CudaContext>,
-    /// The default stream.
-    pub stream: Arc<CudaStream>,
-    pub module: Module,
-    pub ptx: String,
+/// Any number but 0 would do.
+const FIRST_TEXTURE: usize = 0x1000;
+
+/// What a `check.rs` is given, if its answer is only a kernel.
+pub struct Lab<'a> {
+    /// The answer's.
+    pub ptx: &'a str,
     /// How evenly a kernel's threads must share its job.
     pub sharing: Sharing,
+    pub(crate) answer: &'a Program,
+    pub(crate) device: Device<'a>,
     /// What the threads did in this case's launches.
     pub(crate) workloads: RefCell<Vec<Workload>>,
     /// Whether this case has work for every thread.
     pub(crate) is_full: Cell<bool>,
-    generator: Xoshiro256PlusPlus,
+    module: Module,
+    inputs: Inputs,
 }
 
-impl Lab {
-    pub(crate) fn open() -> Result<Self> {
-        let seed = crate::seed()?;
-        let ctx = Device::open(Choice::Emu)?.ctx;
-        let ptx = fs::read_to_string("kernels.ptx")?;
+impl<'a> Lab<'a> {
+    pub(crate) fn open(answer: &'a Program, seed: u64, tell: Tell<'a>) -> Result<Self> {
+        let device = Device::new(tell);
+        let module = device.load(answer).context("cannot load the kernels")?;
         Ok(Self {
-            stream: ctx.default_stream(),
-            module: Module::load(&ctx, &ptx)?,
-            generator: random::generator(seed),
+            ptx: &answer.ptx,
             sharing: Sharing::default(),
             workloads: RefCell::default(),
             is_full: Cell::new(false),
-            ctx,
-            ptx,
+            inputs: Inputs::new(seed),
+            answer,
+            device,
+            module,
         })
     }
 
@@ -55,13 +58,12 @@ impl Lab {
     ///
     /// The case before has had its numbers compared by now. If it was full, its sharing is judged.
     pub fn case(&self, what: impl Display) -> Result<()> {
-        self.ctx.synchronize()?;
         if self.is_full.take() {
             self.judge_sharing()?;
         }
         self.workloads.take();
-        crate::counts::forget();
-        tell(serde_json::json!({ "case": what.to_string() }));
+        counts::forget();
+        (self.device.tell)(News::Message(Message::Case(what.to_string())));
         Ok(())
     }
 
@@ -70,28 +72,40 @@ impl Lab {
         (self.workloads.take().iter()).try_for_each(|work| self.sharing.judge(work))
     }
 
-    pub fn kernel(&self, name: &str) -> Result<CudaFunction> {
-        (self.module.kernel(name)).or_else(|error| fail("signature", format!("{error:#}")))
+    /// Fails an answer that has no kernel of this name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        self.module.kernel(name).or_else(|error| {
+            refusal::explain("cuModuleGetFunction", error, self.device.tell);
+            let known = Vec::from_iter(self.module.kernel_names());
+            fail("signature", refusal::no_kernel(name, &known))
+        })
     }
 
-    /// A stream of its own on each of the first `count` devices, and the kernel loaded there.
-    pub fn devices(&self, count: usize, name: &str) -> Result<Vec<Worker>> {
-        let open = |ordinal| {
-            let ctx = CudaContext::new(ordinal)?;
-            Ok((ctx.new_stream()?, book_lab::kernel(&ctx, &self.ptx, name)?))
-        };
-        (0..count).map(open).collect()
+    /// The answer's `__device__` or `__constant__` variable of this name. `device::copy_to` fills it.
+    pub fn variable(&self, name: &str) -> Option<Arc<Allocation>> {
+        let variable = self.module.variables().get(name).cloned();
+        if variable.is_none() {
+            let reason = format!("the module has no variable `{name}`");
+            refusal::explain("cuModuleGetGlobal", reason, self.device.tell);
+        }
+        variable
+    }
+
+    /// Makes a texture object, and gives its handle, which is an argument for a kernel.
+    pub fn texture(&self, texture: Texture) -> usize {
+        let textures = &mut self.device.memory.borrow_mut().textures;
+        let handle = FIRST_TEXTURE + 16 * textures.len();
+        textures.insert(handle as u64, texture);
+        handle
     }
 
     pub fn words(&mut self, len: usize, range: RangeInclusive<u32>) -> Vec<u32> {
-        let word = |_| self.generator.random_range(range.clone());
-        (0..len).map(word).collect()
+        self.inputs.words(len, range)
     }
 
     /// Whole numbers, so that a sum of them is the same in any order.
     pub fn floats(&mut self, len: usize, range: RangeInclusive<i32>) -> Vec<f32> {
-        let float = |_| self.generator.random_range(range.clone()) as f32;
-        (0..len).map(float).collect()
+        self.inputs.floats(len, range)
     }
 
     /// Floats of every size and both signs, among them the largest, the smallest and both zeros.
@@ -116,30 +130,16 @@ impl Lab {
     }
 
     /// An allocation with not a byte to spare.
-    pub fn upload<T: DeviceRepr>(&self, values: &[T]) -> Result<CudaSlice<T>> {
-        Ok(self.stream.clone_htod(values)?)
+    pub fn upload<T: Scalar>(&self, values: &[T]) -> Result<Array<T>> {
+        self.device.upload(values)
     }
 
     /// An output in which a value that nothing wrote will be seen.
-    pub fn output<T: DeviceRepr + Poison>(&self, len: usize) -> Result<CudaSlice<T>> {
+    pub fn output<T: Scalar + Poison>(&self, len: usize) -> Result<Array<T>> {
         self.upload(&vec![T::POISON; len])
     }
 
-    pub fn download<T: DeviceRepr>(&self, values: &CudaSlice<T>) -> Result<Vec<T>> {
-        Ok(self.stream.clone_dtoh(values)?)
-    }
-
-    /// Pinned and mapped memory, with a copy of `values`, of which there is one at least.
-    pub fn pin<T>(&self, values: &[T]) -> Result<PinnedHostSlice<T>>
-    where
-        T: DeviceRepr + ValidAsZeroBits + Copy,
-    {
-        let flags = cudarc::driver::sys::CU_MEMHOSTALLOC_DEVICEMAP;
-        // SAFETY: every value is written next.
-        let mut pinned = unsafe { self.ctx.alloc_pinned_with_flags(values.len(), flags) }?;
-        pinned.as_mut_slice()?.copy_from_slice(values);
-        Ok(pinned)
+    pub fn download<T: Scalar>(&self, values: &Array<T>) -> Result<Vec<T>> {
+        self.device.download(values)
     }
 }
-
-pub type Worker = (Arc<CudaStream>, CudaFunction);

@@ -1,16 +1,18 @@
 //! Launching a reader's kernel, and the shapes of launch that catch mistakes.
 
 use std::fmt;
+use std::sync::Mutex;
 
 use anyhow::Result;
-use book_lab::testing::BLOCKS;
-use cudarc::driver::{CudaSlice, DevicePtr, LaunchConfig, PushKernelArg};
+use deviceemu_core::{Argument, Launch, LANES};
 
+use crate::device::Array;
 use crate::verdict::fail;
-use crate::{counts, Lab};
+use crate::workload::Workload;
+use crate::{counts, refusal, Lab};
 
-/// The shared memory that a block can have without asking for more.
-const SHARED_BYTES: u32 = 48 << 10;
+/// Block sizes that catch mistakes: one thread, parts of a warp, no power of two, the limit.
+const BLOCKS: [u32; 6] = [1, 96, 100, 256, 768, 1024];
 
 /// A grid and its blocks.
 #[derive(Clone, Copy)]
@@ -98,9 +100,9 @@ pub trait Arg {
     fn encode(&self) -> (&'static str, u64);
 }
 
-impl<T> Arg for CudaSlice<T> {
+impl<T> Arg for Array<T> {
     fn encode(&self) -> (&'static str, u64) {
-        (".u64", self.device_ptr(self.stream()).0)
+        (".u64", self.address())
     }
 }
 
@@ -122,49 +124,36 @@ impl Arg for f32 {
     }
 }
 
-impl Lab {
+impl Lab<'_> {
     /// Runs a kernel to its end, if the reader has left its parameters as they were.
     /// One that declares an `extern __shared__` array gets all the shared memory that is left.
     pub fn launch(&self, name: &str, shape: Shape, args: &[&dyn Arg]) -> Result<()> {
         let kernel = self.kernel(name)?;
         let (types, bits): (Vec<_>, Vec<_>) = args.iter().map(|arg| arg.encode()).unzip();
-        if parameter_types(&self.ptx, name) != types {
+        if self.answer.parameter_types(name) != types {
             let advice = "must keep the parameters that the starter gave it";
             return fail("signature", format!("The kernel `{name}` {advice}."));
         }
-        let mut launch = self.stream.launch_builder(&kernel);
-        for bits in &bits {
-            // A parameter of 32 bits takes the low half, which comes first.
-            launch.arg(bits);
-        }
-        let shared_mem_bytes = match self.ptx.contains(".extern .shared") {
-            true => SHARED_BYTES.saturating_sub(kernel.shared_size_bytes()? as u32),
-            false => 0,
+        // A parameter of 32 bits takes the low half, which comes first.
+        let arguments = (bits.iter().zip(kernel.parameters()))
+            .map(|(bits, span)| Argument(bits.to_le_bytes()[..span.len()].into()));
+        let sides = deviceemu_core::Shape {
+            grid: [shape.grid.0, shape.grid.1, 1],
+            block: [shape.block.0, shape.block.1, 1],
+            dynamic_shared: self.answer.dynamic_shared(&kernel),
         };
-        let config = LaunchConfig {
-            grid_dim: (shape.grid.0, shape.grid.1, 1),
-            block_dim: (shape.block.0, shape.block.1, 1),
-            shared_mem_bytes,
-        };
-        let mut run = || {
-            // SAFETY: the arguments match, and the emulator stops a kernel at a bad address.
-            unsafe { launch.launch(config) }?;
-            Ok(self.stream.synchronize()?)
-        };
+        let launch = Launch::new(&kernel, sides, &Vec::from_iter(arguments))
+            .map_err(|error| refusal::refused("cuLaunchKernel", &error, self.device.tell))?;
+
         // Following each thread takes time, and a kernel that never ends should be stopped soon.
-        let Shape { grid, block, .. } = shape;
-        if grid.0 * grid.1 * block.0 * block.1 <= 32 {
-            return run();
+        let is_followed = sides.blocks() * u64::from(sides.threads()) > LANES as u64;
+        let workload = Mutex::new(Workload::default());
+        let tracer = |event| workload.lock().unwrap().add(&event);
+        counts::add(self.device.run(launch, is_followed.then_some(&tracer))?);
+        if is_followed {
+            (self.workloads.borrow_mut()).push(workload.into_inner().unwrap());
+            self.is_full.set(shape.is_full);
         }
-        self.workloads.borrow_mut().push(counts::workload(run)?);
-        self.is_full.set(shape.is_full);
         Ok(())
     }
-}
-
-fn parameter_types<'a>(ptx: &'a str, kernel: &str) -> Vec<&'a str> {
-    let after = ptx.split_once(&format!(".entry {kernel}("));
-    let list = after.and_then(|(_, rest)| rest.split(')').next());
-    let parameters = list.unwrap_or_default().split(',');
-    (parameters.filter_map(|each| each.split_whitespace().nth(1))).collect()
 }

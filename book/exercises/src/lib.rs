@@ -1,68 +1,41 @@
-//! The cases of every exercise. `book-checker` compiles an answer, and then starts this as
-//! `PROGRAM NAME SEED`, in a folder that holds the kernels as `kernels.ptx` and the limits of the
-//! exercise's description as `limits.json`.
+//! The cases of every exercise.
 //!
-//! An answer that is only a kernel is tried by this package's binary. One in Rust is linked with
-//! this library, into a program of its own. A teacher's exercise has no Rust: it is [`described`].
+//! An answer that is only a kernel is tried in a [`Lab`], which needs nothing but the emulator's
+//! core. So [`Exercise::try_kernel`] runs both in this package's binary and in a web page. A teacher's
+//! exercise has no Rust: it is [`described`].
+//!
+//! An answer in Rust is linked with this library, into a program of its own. It is tried in a
+//! `HostLab`, through cudarc and the emulator's driver. That and the module `terminal` are left out
+//! of a build for WebAssembly.
 
-mod channel;
+mod catalogue;
 pub mod checks;
 mod compare;
 mod counts;
 pub mod described;
-mod evidence;
+mod device;
+mod inputs;
 mod lab;
 mod launch;
 mod limits;
 mod product;
+mod program;
+mod refusal;
 mod scores;
 pub mod sharing;
-mod verdict;
+pub mod verdict;
 pub mod workload;
 
-use std::panic::{self, AssertUnwindSafe};
-use std::process::ExitCode;
+#[cfg(not(target_family = "wasm"))]
+mod evidence;
+#[cfg(not(target_family = "wasm"))]
+mod host;
+#[cfg(not(target_family = "wasm"))]
+pub mod terminal;
 
-use anyhow::{Context, Result};
-
+pub use catalogue::{Exercise, EXERCISES};
+pub use inputs::Inputs;
 pub use lab::Lab;
-use verdict::{tell, Fault};
-
-/// Runs a check, holds its last case to the rule of sharing and to the limits, and tells the checker
-/// the verdict.
-pub fn main(check: impl FnOnce(&mut Lab) -> Result<()>) -> ExitCode {
-    conclude(|| {
-        let mut lab = Lab::open()?;
-        check(&mut lab)?;
-        lab.judge_sharing()?;
-        limits::hold(&counts::launches())
-    })
-}
-
-/// Tells the checker what came of `check`.
-pub fn conclude(check: impl FnOnce() -> Result<()>) -> ExitCode {
-    channel::open();
-    panic::set_hook(Box::new(|panic| book_lab::note(panic)));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(check));
-    let fault = match outcome {
-        Ok(Ok(())) => {
-            tell("passed".into());
-            return ExitCode::SUCCESS;
-        }
-        Ok(Err(error)) => error.downcast().unwrap_or_else(|error| Fault {
-            kind: "error",
-            message: format!("It ended in an error: {}", book_lab::describe(&error)),
-        }),
-        Err(_) => Fault {
-            kind: "panic",
-            message: "It panicked.".into(),
-        },
-    };
-    tell(serde_json::json!({"failed": {"kind": fault.kind, "message": fault.message}}));
-    ExitCode::FAILURE
-}
-
-fn seed() -> Result<u64> {
-    let seed = std::env::args().nth(2).and_then(|seed| seed.parse().ok());
-    seed.context("start the checker with `cargo xtask exercise`")
-}
+pub use program::Program;
+#[cfg(not(target_family = "wasm"))]
+pub use {host::HostLab, terminal::main};

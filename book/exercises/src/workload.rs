@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use deviceemu::finding::Region;
-use deviceemu::profile::{Event, Space, TracedAccess};
-use deviceemu::AccessKind;
+use deviceemu_core::finding::Region;
+use deviceemu_core::profile::{Event, Space, TracedAccess};
+use deviceemu_core::AccessKind;
 
 /// A thread's block, and its number in that block.
 pub type Thread = (u64, u32);

@@ -6,8 +6,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{ensure, Context, Result};
 use book_plan::Plan;
 use book_repo::files::{self, shown};
+use book_verdict::Description;
 
-use crate::description::Description;
 use crate::text::read;
 
 /// The texts of an answer, by the ending of each file's name: `cu`, `rs`, or both.

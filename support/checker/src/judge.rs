@@ -11,12 +11,12 @@ use std::process::Command;
 use anyhow::{bail, Context, Result};
 use book_repo::files::{self, shown};
 use book_repo::Repo;
+use book_verdict::Log;
 
 use crate::compile::{Compilers, Tools};
 use crate::exercise::{Answer, Exercise, GIVEN};
 use crate::outcome::{explain, first_finding, Failure, Outcome};
-use crate::supervise::{self, Log};
-use crate::{limit, own, text};
+use crate::{own, supervise, text};
 
 /// Enough for a right answer that is wasteful, and little enough to stop a loop at once.
 const BUDGET: &str = "64M";
@@ -43,7 +43,7 @@ impl<'a> Judge<'a> {
         let scratch = files::scratch_in(&env::temp_dir());
         let scratch = scratch.context("cannot make a temporary folder")?;
         let folder = scratch.path();
-        let limits = limit::to_json(&exercise.description.limits);
+        let limits = serde_json::to_string(&exercise.description.limits)?;
         files::write(&folder.join("limits.json"), limits)?;
 
         let mut compilers = Compilers::new(&self.tools, &scratch);

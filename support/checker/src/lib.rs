@@ -7,7 +7,7 @@
 //! 1. It is read from the reader's folder, the [`Work`].
 //! 2. The judge compiles a copy of it, and starts `book-exercises`, which holds each exercise's
 //!    cases and tries them on the emulator.
-//! 3. That process is supervised, and what it says becomes an outcome.
+//! 3. That process is supervised, and what it says becomes an outcome, which `book-verdict` defines.
 //! 4. A [`Session`] puts the outcome into words, and records it in the reader's progress.
 //!
 //! A teacher's [`mark`] and the book's own [`verify`] use the same judge. The emulator is only ever
@@ -23,10 +23,8 @@ mod answers;
 pub mod catalogue;
 mod compile;
 mod declaration;
-mod description;
 mod exercise;
 mod judge;
-mod limit;
 mod list;
 pub mod mark;
 mod outcome;
@@ -41,8 +39,7 @@ mod text;
 pub mod verify;
 mod work;
 
-pub use description::{Description, Kind};
+pub use book_verdict::{Count, Description, Kind, Limit};
 pub use exercise::Exercise;
-pub use limit::{Count, Limit};
 pub use session::Session;
 pub use work::Work;

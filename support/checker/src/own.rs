@@ -8,15 +8,14 @@ use anyhow::{bail, ensure, Context, Result};
 use book_plan::{Argument, Fill, Plan, Sides, Tolerance};
 use book_repo::files::{self, shown};
 use book_repo::Repo;
+use book_verdict::{Description, Kind, Limit};
 use serde::Deserialize;
 
 use crate::compile::Compilers;
-use crate::description::{Description, Kind};
 use crate::exercise::{self, Answer, Exercise, DESCRIPTION};
 use crate::judge::Judge;
-use crate::limit::Limit;
 use crate::outcome::Failure;
-use crate::{declaration, report, text};
+use crate::{declaration, text};
 
 const STARTER: &str = "starter.cu";
 const REFERENCE: &str = "reference.cu";
@@ -143,7 +142,9 @@ fn failure(
 ) -> Result<Option<(Failure, String)>> {
     let outcome = judge.check(exercise, &Answer::from([("cu", source)]), seed)?;
     let copy = format!("{}.cu", exercise.name);
-    let told = report::story(&outcome, exercise).replace(&copy, &shown(&exercise.source(file)));
+    let told = outcome
+        .story(&exercise.name)
+        .replace(&copy, &shown(&exercise.source(file)));
     Ok(outcome.failure.map(|failure| (failure, told)))
 }
 

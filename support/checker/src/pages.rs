@@ -6,7 +6,7 @@ use book_repo::files::{self, shown};
 use book_repo::{Mode, Repo};
 
 use crate::exercise::{Exercise, GIVEN};
-use crate::limit::Limit;
+use crate::Limit;
 
 /// Starts the name of an exercise's page, and of no other page in a chapter.
 pub(crate) const PREFIX: &str = "exercise-";

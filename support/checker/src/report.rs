@@ -7,7 +7,6 @@ use crate::exercise::{Exercise, GIVEN};
 use crate::outcome::Outcome;
 use crate::work::Work;
 
-const WIDTH: usize = 88;
 const LONGEST_REASON: usize = 200;
 
 /// All that the reader is told of one check.
@@ -18,7 +17,7 @@ pub fn describe(
     work: &Work,
     seed: u64,
 ) -> String {
-    let mut text = with_real_paths(repo, &story(outcome, exercise), exercise, work);
+    let mut text = with_real_paths(repo, &outcome.story(&exercise.name), exercise, work);
     if let Some(failure) = &outcome.failure {
         let (kind, files) = (&failure.kind, work.describe(exercise));
         text += &format!("\n\n{} failed ({kind}). Edit {files}", exercise.name);
@@ -34,33 +33,6 @@ pub fn describe(
         }
     }
     text
-}
-
-/// What happened, with no advice, and with no folder in the files' names.
-pub fn story(outcome: &Outcome, exercise: &Exercise) -> String {
-    let (name, log) = (&exercise.name, &outcome.log);
-    let counts = log.counts.join("\n");
-    let mut parts = vec![outcome.warnings.clone()];
-    match &outcome.failure {
-        None => parts.extend([counts, format!("{name} passed all {} cases.", log.cases)]),
-        Some(failure) => {
-            let case = (log.case.iter()).map(|case| format!("Case {}: {case}", log.cases));
-            parts.extend(case);
-            // The emulator's advice names a setting that a check does not heed.
-            let printed = log.printed.text();
-            let kept = printed
-                .lines()
-                .filter(|line| !line.contains("DEVICEEMU_BUDGET"));
-            parts.extend([kept.collect::<Vec<_>>().join("\n"), counts]);
-            parts.push(match log.case {
-                Some(_) => wrap(&failure.message),
-                None => failure.message.clone(),
-            });
-        }
-    }
-    parts.retain(|part| !part.trim().is_empty());
-    let parts: Vec<&str> = parts.iter().map(|part| part.trim_matches('\n')).collect();
-    parts.join("\n\n")
 }
 
 /// The heart of a failure, for a teacher's table.
@@ -92,20 +64,4 @@ fn with_real_paths(repo: &Repo, text: &str, exercise: &Exercise, work: &Work) ->
         text = text.replace(&copy, &shown(&work.file(exercise, ending)));
     }
     text
-}
-
-/// Breaks long lines of prose between words.
-pub fn wrap(text: &str) -> String {
-    let mut lines = Vec::new();
-    for paragraph in text.lines() {
-        let mut line = String::new();
-        for word in paragraph.split_inclusive(' ') {
-            if !line.is_empty() && line.len() + word.trim_end().len() > WIDTH {
-                lines.push(std::mem::take(&mut line).trim_end().to_owned());
-            }
-            line += word;
-        }
-        lines.push(line);
-    }
-    lines.join("\n")
 }

@@ -70,7 +70,7 @@ impl Session<'_> {
             entry.hints = seen;
         })?;
         let mut parts: Vec<String> = ((1..).zip(&hints[..seen]))
-            .map(|(number, hint)| report::wrap(&format!("Hint {number} of {all}: {hint}")))
+            .map(|(number, hint)| book_verdict::wrap(&format!("Hint {number} of {all}: {hint}")))
             .collect();
         if all == 0 {
             parts.push(format!("{} has no hints.", exercise.name));

@@ -1,9 +1,8 @@
 //! Runs the compilers and the cases in processes of their own, since an answer may crash one, end
 //! it, flood its output or never let it return.
 
-use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -11,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use book_compiler::guard::Scratch;
-use serde::Deserialize;
+use book_verdict::{read_line, Log, Message, Printed};
 
 /// A case takes some milliseconds. The rest is for a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(10);
@@ -19,16 +18,6 @@ pub const PATIENCE: Duration = Duration::from_secs(10);
 pub const COMPILER_PATIENCE: Duration = Duration::from_secs(60);
 /// How often a process is looked at.
 const TICK: Duration = Duration::from_millis(5);
-const LONGEST_LINE: u64 = 2000;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Message {
-    Case(String),
-    Count(String),
-    Passed,
-    Failed { kind: String, message: String },
-}
 
 /// How the cases ended.
 pub enum End {
@@ -40,46 +29,6 @@ pub enum End {
     TimedOut,
     /// The process ended before it had given a verdict.
     Stopped(ExitStatus),
-}
-
-/// What the cases said on the way.
-#[derive(Default)]
-pub struct Log {
-    /// How many cases began.
-    pub cases: usize,
-    /// The last case that began.
-    pub case: Option<String>,
-    /// The counts that were held against a limit.
-    pub counts: Vec<String>,
-    /// What the answer and the emulator printed in that case.
-    pub printed: Printed<40>,
-}
-
-/// The first `KEPT` lines that were printed, and the last.
-#[derive(Default)]
-pub struct Printed<const KEPT: usize> {
-    head: Vec<String>,
-    left_out: usize,
-    tail: VecDeque<String>,
-}
-
-impl<const KEPT: usize> Printed<KEPT> {
-    fn push(&mut self, line: String) {
-        if self.head.len() < KEPT {
-            return self.head.push(line);
-        }
-        self.tail.push_back(line);
-        if self.tail.len() > KEPT {
-            self.tail.pop_front();
-            self.left_out += 1;
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let gap = (self.left_out > 0).then(|| format!("[{} lines left out]", self.left_out));
-        let lines = self.head.iter().chain(&gap).chain(&self.tail);
-        lines.flat_map(|line| [line, "\n"]).collect()
-    }
 }
 
 /// Runs a compiler. Gives how it ended, unless it had to be stopped, and what it said.
@@ -101,8 +50,7 @@ pub fn cases(scratch: &Scratch, command: Command) -> Result<(End, Log)> {
         match json.and_then(|json| serde_json::from_str(json).ok()) {
             None => log.printed.push(line),
             Some(Message::Case(case)) => {
-                (log.cases, log.case) = (log.cases + 1, Some(case));
-                log.printed = Printed::default();
+                log.begin(case);
                 *deadline = Instant::now() + PATIENCE;
             }
             Some(Message::Count(count)) => log.counts.push(count),
@@ -184,11 +132,8 @@ fn lines_of(pipe: io::PipeReader) -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(256);
     thread::spawn(move || {
         let mut pipe = BufReader::new(pipe);
-        loop {
-            let mut bytes = Vec::new();
-            let read = (&mut pipe).take(LONGEST_LINE).read_until(b'\n', &mut bytes);
-            let line = String::from_utf8_lossy(&bytes).trim_end().to_owned();
-            if !read.is_ok_and(|count| count > 0) || sender.send(line).is_err() {
+        while let Some(line) = read_line(&mut pipe) {
+            if sender.send(line).is_err() {
                 break;
             }
         }

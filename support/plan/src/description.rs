@@ -25,6 +25,21 @@ pub struct Description {
     pub tolerance: Tolerance,
 }
 
+/// One launch of a kernel, which need have no output. [`Launch::case`] finds its mistakes.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Launch {
+    /// The kernel's name.
+    pub kernel: String,
+    /// Its blocks.
+    pub grid: Sides,
+    /// Each block's threads.
+    pub block: Sides,
+    /// One for each of its parameters, in order. One that is not an array has a `value`.
+    #[serde(default)]
+    pub arguments: Vec<Argument>,
+}
+
 /// A number or an array for the kernel. It has at most one of `value`, `values` and `random`.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -100,6 +100,18 @@ impl Number {
         }
     }
 
+    /// The bytes that hold these values in a device's memory.
+    pub fn pack(self, values: &[u64]) -> Vec<u8> {
+        let bytes = |bits: &u64| bits.to_le_bytes().into_iter().take(self.bytes());
+        values.iter().flat_map(bytes).collect()
+    }
+
+    /// The values that these bytes hold.
+    pub fn unpack(self, bytes: &[u8]) -> Vec<u64> {
+        let bits = |bytes: &[u8]| (bytes.iter()).rfold(0, |all, &byte| all << 8 | u64::from(byte));
+        bytes.chunks(self.bytes()).map(bits).collect()
+    }
+
     /// Puts values in rising order.
     pub fn sort(self, values: &mut [u64]) {
         values.sort_by(|&a, &b| self.decode(a).total_cmp(&self.decode(b)).then(a.cmp(&b)));

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{bail, ensure, Context, Result};
 
-use crate::{Argument, Case, Compare, Description, Fill, Formula, Number, Plan, Sides, Value};
+use crate::{Argument, Compare, Description, Formula, Launch, Number, Sides, Tolerance};
+use crate::{Case, Fill, Plan, Value};
 
 /// A case runs on the emulator for every answer, so it has to be small.
 const MOST_VALUES: u32 = 1 << 20;
@@ -21,14 +22,8 @@ impl Description {
             parts.iter().all(|part| (0.0..f64::INFINITY).contains(part)),
             "a `tolerance` is a number, from 0 up"
         );
-        let (mut names, mut has_output) = (BTreeSet::new(), false);
-        for argument in &self.arguments {
-            let name = &argument.name;
-            ensure!(names.insert(name), "two arguments are named `{name}`");
-            has_output |= (argument.check()).with_context(|| format!("the argument `{name}`"))?;
-        }
         ensure!(
-            has_output,
+            check_arguments(&self.arguments)?,
             "no argument is an output: an array that is not `const`, and is compared"
         );
         ensure!(!self.cases.is_empty(), "`cases` needs one case at least");
@@ -44,6 +39,40 @@ impl Description {
             tolerance: self.tolerance,
         })
     }
+}
+
+impl Launch {
+    /// Works it out. An error says where the mistake is.
+    pub fn case(self) -> Result<Case> {
+        check_name(&self.kernel).context("`kernel`")?;
+        check_arguments(&self.arguments)?;
+        let lacks_value = |each: &&Argument| {
+            each.length.is_none() && each.value.is_none() && each.random.is_none()
+        };
+        if let Some(Argument { name, .. }) = self.arguments.iter().find(lacks_value) {
+            bail!("the argument `{name}` needs a `value`");
+        }
+        let description = Description {
+            kernel: self.kernel,
+            arguments: self.arguments,
+            grid: Some(self.grid),
+            block: Some(self.block),
+            cases: Vec::new(),
+            tolerance: Tolerance::default(),
+        };
+        Scope::new(&description, &BTreeMap::new()).case()
+    }
+}
+
+/// Finds the mistakes that are the same in every case, and says whether any argument is an output.
+fn check_arguments(arguments: &[Argument]) -> Result<bool> {
+    let (mut names, mut has_output) = (BTreeSet::new(), false);
+    for argument in arguments {
+        let name = &argument.name;
+        ensure!(names.insert(name), "two arguments are named `{name}`");
+        has_output |= (argument.check()).with_context(|| format!("the argument `{name}`"))?;
+    }
+    Ok(has_output)
 }
 
 fn check_name(name: &str) -> Result<()> {

@@ -2,11 +2,11 @@ use anyhow::Result;
 use cudarc::driver::{CudaFunction, CudaStream};
 use std::sync::Arc;
 
-use crate::{compare::same, evidence::Evidence, Lab};
+use crate::{compare::same, evidence::Evidence, HostLab};
 
 pub type Answer = fn(&Arc<CudaStream>, &CudaFunction, &[f32]) -> Result<Vec<f32>>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("cube")?;
     for n in [4, 1, 33, 100, 1023, 1024] {
         lab.case(format!("{n} values"))?;

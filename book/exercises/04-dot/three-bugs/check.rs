@@ -3,11 +3,11 @@ use cudarc::driver::{CudaFunction, CudaStream};
 use deviceemu::AccessKind;
 use std::sync::Arc;
 
-use crate::{compare::same_value, evidence::Evidence, verdict::too_costly, Lab};
+use crate::{compare::same_value, evidence::Evidence, verdict::too_costly, HostLab};
 
 pub type Answer = fn(&Arc<CudaStream>, &CudaFunction, &[f32]) -> Result<f32>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("sum")?;
     for n in [64, 1, 2, 32, 256] {
         lab.case(format!("{n} values"))?;

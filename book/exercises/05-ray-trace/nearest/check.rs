@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use crate::{
     compare::same,
     counts::{at_least, CONSTANT_READS},
+    device::copy_to,
     launch::Shape,
     verdict::fail,
     Lab,
@@ -46,7 +47,7 @@ fn search(lab: &mut Lab, (n, count): (usize, usize), plain: Plain, shape: Shape)
         .flat_map(fields)
         .flat_map(u32::to_le_bytes)
         .collect();
-    let Ok(mut beacons) = lab.module.cuda.get_global("beacons", &lab.stream) else {
+    let Some(beacons) = lab.variable("beacons") else {
         return fail("signature", "The host finds no array named `beacons`.");
     };
     if beacons.len() < 1200 {
@@ -56,7 +57,7 @@ fn search(lab: &mut Lab, (n, count): (usize, usize), plain: Plain, shape: Shape)
             format!("`beacons` has {room} bytes, and 100 beacons take 1200."),
         );
     }
-    lab.stream.memcpy_htod(&bytes, &mut beacons)?;
+    copy_to(&beacons, &bytes)?;
 
     let at = lab.floats(2 * n, of_points);
     let (points, labels) = (lab.upload(&at)?, lab.output::<u32>(n)?);

@@ -1,9 +1,10 @@
-use anyhow::Result;
-use cudarc::driver::{sys, CudaSlice, DevicePtr};
+use anyhow::{Context, Result};
+use deviceemu_core::memory::{Addressing, Texture, Type};
 
 use crate::{
     compare::same_picture,
     counts::{launches, TEXTURE_READS},
+    device::Array,
     launch::Shape,
     verdict::too_costly,
     Lab,
@@ -25,14 +26,8 @@ pub fn check(lab: &mut Lab) -> Result<()> {
             lab.upload(&values)?,
             lab.output::<f32>((width * height) as usize)?,
         );
-        let texture = view(&small, across, down)?;
-        lab.launch(
-            "enlarge",
-            shape,
-            &[&(texture as usize), &large, &width, &height],
-        )?;
-        // SAFETY: the kernel has ended.
-        unsafe { sys::cuTexObjectDestroy(texture) }.result()?;
+        let texture = lab.texture(view(&small, across, down)?);
+        lab.launch("enlarge", shape, &[&texture, &large, &width, &height])?;
 
         // A large pixel is three parts the small one that it lies in, and one part the next.
         let mix = |i: u32, len: u32| {
@@ -61,24 +56,17 @@ pub fn check(lab: &mut Lab) -> Result<()> {
     Ok(())
 }
 
-fn view(cells: &CudaSlice<f32>, width: u32, height: u32) -> Result<sys::CUtexObject> {
-    // SAFETY: zero is a valid value of every field of these two.
-    let mut source: sys::CUDA_RESOURCE_DESC = unsafe { std::mem::zeroed() };
-    let mut sampler: sys::CUDA_TEXTURE_DESC = unsafe { std::mem::zeroed() };
-    source.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_PITCH2D;
-    source.res.pitch2D = sys::CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_4 {
-        devPtr: cells.device_ptr(cells.stream()).0,
-        format: sys::CUarray_format::CU_AD_FORMAT_FLOAT,
-        numChannels: 1,
-        width: width as usize,
-        height: height as usize,
-        pitchInBytes: 4 * PITCH,
-    };
-    sampler.addressMode = [sys::CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP; 3];
-    sampler.filterMode = sys::CUfilter_mode::CU_TR_FILTER_MODE_LINEAR;
-    let mut texture = 0;
-    // SAFETY: `cells` has `height` rows of that pitch, and outlives the texture.
-    unsafe { sys::cuTexObjectCreate(&mut texture, &source, &sampler, std::ptr::null()) }
-        .result()?;
-    Ok(texture)
+fn view(cells: &Array<f32>, width: u32, height: u32) -> Result<Texture> {
+    Ok(Texture {
+        base: cells.address(),
+        channel: Type::named("f32").context("PTX has no such type")?,
+        channels: 1,
+        size: [width.into(), height.into()],
+        pitch: 4 * PITCH as u64,
+        addressing: [Addressing::Clamp; 2],
+        linear: true,
+        normalized_coordinates: false,
+        normalized_values: false,
+        border: [0.0; 4],
+    })
 }

@@ -2,14 +2,14 @@ use anyhow::Result;
 use cudarc::driver::{CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
 use std::sync::Arc;
 
-use crate::{compare::same, evidence::Evidence, launch::Arg, verdict::fail, Lab};
+use crate::{compare::same, evidence::Evidence, launch::Arg, verdict::fail, HostLab};
 
 type Add<'a> = &'a mut dyn FnMut(&CudaStream, &CudaSlice<u32>) -> Result<()>;
 pub type Answer = fn(&[Arc<CudaStream>; 2], &mut CudaSlice<u32>, &[&[u32]], Add) -> Result<()>;
 
 const JOBS: &str = "Queue the uploads on `copier`, and the kernels on `computer`.";
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("add")?;
     // SAFETY: ordering the streams is the exercise, and the emulator checks it.
     unsafe { lab.ctx.disable_event_tracking() };

@@ -6,14 +6,14 @@ use crate::{
     compare::{same, Poison},
     evidence::Evidence,
     verdict::too_costly,
-    Lab,
+    HostLab,
 };
 
 type Track = (Arc<CudaStream>, CudaSlice<u32>);
 type Launch<'a> = &'a dyn Fn(&CudaStream, &mut CudaViewMut<u32>) -> Result<()>;
 pub type Answer = fn(&mut [Track], Launch, &[u32], &mut [u32]) -> Result<()>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("triple")?;
     // SAFETY: ordering the streams is the exercise, and the emulator checks it.
     unsafe { lab.ctx.disable_event_tracking() };

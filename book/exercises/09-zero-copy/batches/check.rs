@@ -6,13 +6,13 @@ use crate::{
     compare::{same, Poison},
     evidence::Evidence,
     verdict::too_costly,
-    Lab,
+    HostLab,
 };
 
 type Mapped<'a> = (&'a mut PinnedHostSlice<u32>, u64);
 pub type Answer = fn(&CudaStream, &CudaFunction, Mapped, &[Vec<u32>]) -> Result<Vec<u32>>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("triple")?;
     let mut memory = lab.pin(&[u32::POISON; 1100])?;
     let mut address = 0;

@@ -3,12 +3,12 @@ use cudarc::driver::{CudaFunction, CudaStream, PinnedHostSlice};
 use deviceemu::AccessKind;
 use std::{collections::HashSet, sync::Arc};
 
-use crate::{compare::same, evidence::Evidence, verdict::too_costly, Lab};
+use crate::{compare::same, evidence::Evidence, verdict::too_costly, HostLab};
 
 pub type Answer =
     fn(&Arc<CudaStream>, &CudaFunction, &mut PinnedHostSlice<u32>, &[u32]) -> Result<Vec<u32>>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let kernel = lab.kernel("look_up")?;
     let len = lab.ctx.mem_get_info()?.1 / size_of::<u32>() + 1000;
     let values = lab.words(len, 0..=999_999);

@@ -3,11 +3,11 @@ use cudarc::driver::{CudaFunction, CudaSlice, CudaStream};
 use deviceemu::finding::Region;
 use std::sync::Arc;
 
-use crate::{compare::same, evidence::Evidence, verdict::too_costly, Lab};
+use crate::{compare::same, evidence::Evidence, verdict::too_costly, HostLab};
 
 pub type Answer = fn(&Arc<CudaStream>, &CudaFunction, &[CudaSlice<u32>]) -> Result<Vec<u32>>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let all = lab.devices(7, "add")?;
     for (devices, n) in [(1, 4), (2, 4), (3, 1), (7, 1025)] {
         lab.case(format!("{devices} part(s) of {n}"))?;

@@ -1,10 +1,10 @@
 use anyhow::Result;
 
-use crate::{compare::same_value, evidence::Evidence, lab::Worker, verdict::too_costly, Lab};
+use crate::{compare::same_value, evidence::Evidence, host::Worker, verdict::too_costly, HostLab};
 
 pub type Answer = fn(&[Worker], &[u32]) -> Result<u64>;
 
-pub fn check(lab: &mut Lab, answer: Answer) -> Result<()> {
+pub fn check(lab: &mut HostLab, answer: Answer) -> Result<()> {
     let all = lab.devices(7, "sum")?;
     for n in [84, 83, 10, 2, 1, 0, 9001] {
         for devices in [2, 1, 3, 7] {

@@ -10,7 +10,7 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         b_is_transposed: true,
     };
     product.check(lab, &[[16, 16, 32], [16, 32, 96], [32, 64, 64]])?;
-    if lab.kernel("product")?.shared_size_bytes()? > 2048 || lab.ptx.contains(".extern .shared") {
+    if lab.kernel("product")?.static_shared_bytes() > 2048 || lab.ptx.contains(".extern .shared") {
         return too_costly("the tiles must still fit in 2,048 bytes of static shared memory.");
     }
     if !lab.ptx.contains("ldmatrix") {

@@ -2,53 +2,49 @@
 
 use anyhow::Result;
 use book_plan::Plan;
-use deviceemu_core::finding::Finding;
+use book_verdict::{Limit, Message};
 use deviceemu_core::profile::Profile;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 
 use super::compare;
-use super::program::{Program, Purpose, Trial};
+use super::trial::{Purpose, Trial};
+use crate::counts::Launch;
+use crate::inputs::Inputs;
 use crate::sharing::Sharing;
-use crate::verdict::fail;
+use crate::verdict::{fail, News, Tell};
+use crate::{limits, Program};
 
 /// A launch of so few threads has no work to share.
 const A_WARP: u64 = 32;
 
-/// What there is to tell a student on the way.
-pub enum News<'a> {
-    /// A case begins.
-    Case(&'a str),
-    /// The answer printed this.
-    Printed(&'a [u8]),
-    /// The emulator found this in the answer.
-    Finding(&'a Finding),
-}
-
-/// Gives the answer's profile in the last case. A fault of the kind `reference` is the teacher's.
+/// Tries the answer in every case, and holds the last to the limits. A fault of the kind `reference`
+/// is the teacher's.
 pub fn judge(
     plan: &Plan,
     reference: &Program,
     answer: &Program,
+    limits: &[Limit],
     seed: u64,
-    tell: &mut dyn FnMut(News),
-) -> Result<Profile> {
-    let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
+    tell: Tell,
+) -> Result<()> {
+    let mut inputs = Inputs::new(seed);
     let mut profile = Profile::default();
     for (number, case) in (1..).zip(&plan.cases) {
-        tell(News::Case(&case.title));
-        let inputs = (case.arguments.iter()).map(|each| each.make(&mut || generator.random()));
+        tell(News::Message(Message::Case(case.title.clone())));
         let trial = Trial {
             kernel: &plan.kernel,
             case,
-            inputs: inputs.collect(),
+            inputs: inputs.arguments(case),
         };
         let standard = Standard::of(reference, &trial, number == plan.cases.len())
             .or_else(|error| fail("reference", error.to_string()))?;
 
         let run = answer.run(&trial, Purpose::Results)?;
         tell(News::Printed(&run.outcome.printed));
-        (run.outcome.findings.iter()).for_each(|finding| tell(News::Finding(finding)));
+        for finding in &run.outcome.findings {
+            let text = finding.render(finding.mistake.kind().severity(), false);
+            tell(News::Printed(format!("\n{text}\n").as_bytes()));
+            tell(News::Finding(finding));
+        }
         run.is_clean()?;
         for ((array, found), right) in case.arguments.iter().zip(&run.values).zip(&standard.values)
         {
@@ -59,7 +55,7 @@ pub fn judge(
         }
         profile = run.outcome.profile;
     }
-    Ok(profile)
+    limits::hold(limits, &[Launch(profile)], tell)
 }
 
 /// What the reference kernel asks of an answer in one case.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The most that any one launch of an exercise's last case may have of a count.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Limit {
     /// What is limited.
@@ -15,7 +15,7 @@ pub struct Limit {
 }
 
 /// Something that the profile counts.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Count {
     /// Sectors of global memory that the warps ask for.
@@ -33,18 +33,20 @@ pub enum Count {
 }
 
 /// Where the profile has a count: in one field, added up over some kinds of access.
-#[derive(Serialize)]
-pub(crate) struct Definition {
+pub struct Definition {
     /// What the reader is told that it is.
     pub words: &'static str,
-    field: &'static str,
-    /// An empty space or action stands for any.
-    space: &'static str,
-    action: &'static str,
+    /// One of the fields of a profile's `Cost`.
+    pub field: &'static str,
+    /// Such as `global`. An empty one stands for any.
+    pub space: &'static str,
+    /// Such as `atomic`. An empty one stands for any.
+    pub action: &'static str,
 }
 
 impl Count {
-    pub(crate) fn definition(self) -> Definition {
+    /// Its name in words, and where to find it.
+    pub fn definition(self) -> Definition {
         let (words, field, space, action) = match self {
             Self::Sectors => ("Sectors of global memory", "sectors", "global", ""),
             Self::BankConflicts => ("Bank conflicts", "conflicts", "shared", ""),
@@ -65,16 +67,4 @@ impl Count {
             action,
         }
     }
-}
-
-/// The text of `limits.json`, from which `book-exercises` learns what to count.
-pub(crate) fn to_json(limits: &[Limit]) -> String {
-    let spell_out = |limit: &Limit| {
-        serde_json::json!({
-            "count": limit.count.definition(),
-            "at_most": limit.at_most,
-            "per": limit.per.map(Count::definition),
-        })
-    };
-    serde_json::Value::from_iter(limits.iter().map(spell_out)).to_string()
 }

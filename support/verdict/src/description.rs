@@ -1,7 +1,7 @@
 //! `exercise.toml`: the one place that gives an exercise's title, kind, hints and limits.
 
 use anyhow::{bail, ensure, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::limit::Limit;
 
@@ -26,7 +26,7 @@ pub struct Description {
 }
 
 /// What the reader is to do. A chapter's exercises come in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// Write a kernel or a function.
@@ -50,7 +50,8 @@ impl Description {
         toml::from_str::<Self>(text)?.checked()
     }
 
-    pub(crate) fn check_format(text: &str) -> Result<()> {
+    /// Fails unless the text has the `format` that this crate reads.
+    pub fn check_format(text: &str) -> Result<()> {
         let Version { format } = toml::from_str(text)?;
         ensure!(
             format == FORMAT,
@@ -59,7 +60,8 @@ impl Description {
         Ok(())
     }
 
-    pub(crate) fn checked(mut self) -> Result<Self> {
+    /// Finds the mistakes that its types let through, and trims its hints.
+    pub fn checked(mut self) -> Result<Self> {
         for hint in &mut self.hints {
             *hint = hint.trim().to_owned();
         }

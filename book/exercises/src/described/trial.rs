@@ -5,21 +5,13 @@ use std::sync::Mutex;
 use anyhow::Result;
 use book_plan::{Case, Fill};
 use deviceemu_core::finding::{Failure, Finding, Severity};
-use deviceemu_core::{Argument, Error, Launch, Memory, Module, Options, Outcome, Shape};
+use deviceemu_core::{Argument, Error, Launch, Memory, Outcome, Shape};
 
+use crate::program::{self, Program};
 use crate::verdict::fail;
 use crate::workload::Workload;
 
-/// The same as the checker gives the driver for the book's exercises.
-const BUDGET: u64 = 64 << 20;
 const MOST_OUTPUT: usize = 1 << 20;
-
-/// A compiled file of kernels.
-pub struct Program {
-    pub ptx: String,
-    /// The file's name and its text, for a finding to show.
-    pub source: Option<(String, String)>,
-}
 
 /// A case, with the bits of each argument's values.
 pub struct Trial<'a> {
@@ -48,7 +40,7 @@ pub struct Run {
 }
 
 impl Program {
-    pub fn run(&self, trial: &Trial, purpose: Purpose) -> Result<Run> {
+    pub(super) fn run(&self, trial: &Trial, purpose: Purpose) -> Result<Run> {
         self.launch(trial, purpose).or_else(|error| match error {
             Error::NoKernel { .. } | Error::ArgumentCount { .. } | Error::ArgumentSize { .. } => {
                 fail("signature", error.to_string())
@@ -59,41 +51,35 @@ impl Program {
 
     fn launch(&self, trial: &Trial, purpose: Purpose) -> Result<Run, Error> {
         let (mut memory, case) = (Memory::default(), trial.case);
-        let sources = Vec::from_iter(self.source.iter().map(|(name, text)| (&**name, &**text)));
-        let kernel = Module::load(&mut memory, &self.ptx, &sources)?.kernel(trial.kernel)?;
+        let module = self.load::<Error>(&mut memory, |_, _| Ok(()))?;
+        let kernel = module.kernel(trial.kernel)?;
         let (mut arguments, mut arrays) = (Vec::new(), Vec::new());
         for (argument, values) in case.arguments.iter().zip(&trial.inputs) {
-            let size = argument.number.bytes();
-            let bytes = (values.iter()).flat_map(|bits| bits.to_le_bytes().into_iter().take(size));
-            let bytes = Vec::from_iter(bytes);
+            let bytes = argument.number.pack(values);
             let array = match (argument.length, &argument.fill, purpose) {
                 (None, ..) => None,
                 (_, Fill::Poison, Purpose::Blank) => Some(memory.allocate(bytes.len())?),
                 _ => Some(memory.upload(&bytes)?),
             };
             arguments.push((array.as_ref()).map_or(Argument(bytes), |array| array.base.into()));
-            arrays.push((array, size));
+            arrays.push((array, argument.number));
         }
 
-        // An `extern __shared__` array gets all the shared memory that is left.
-        let is_dynamic = self.ptx.contains(".extern .shared");
         let shape = Shape {
             grid: case.grid,
             block: case.block,
-            dynamic_shared: u32::from(is_dynamic) * kernel.dynamic_shared_limit() as u32,
+            dynamic_shared: self.dynamic_shared(&kernel),
         };
         let workload = Mutex::new(Workload::default());
         let tracer = |event| workload.lock().unwrap().add(&event);
-        let mut options = Options::default();
-        (options.budget, options.most_output) = (BUDGET, MOST_OUTPUT);
+        let mut options = program::options();
+        options.most_output = MOST_OUTPUT;
         options.profile = purpose == Purpose::Results;
         options.tracer = (purpose == Purpose::Workload).then_some(&tracer);
         let outcome = Launch::new(&kernel, shape, &arguments)?.run(&memory, options);
 
-        let values = arrays.into_iter().map(|(array, size)| {
-            let bytes = array.map_or(Vec::new(), |array| array.to_vec::<u8>());
-            let bits = |bytes: &[u8]| (bytes.iter()).rfold(0, |all, &b| all << 8 | u64::from(b));
-            bytes.chunks(size).map(bits).collect()
+        let values = (arrays.into_iter()).map(|(array, number)| {
+            array.map_or(Vec::new(), |array| number.unpack(&array.to_vec()))
         });
         Ok(Run {
             outcome,
