@@ -14,6 +14,7 @@ mod dist;
 mod exercise;
 mod kernels;
 mod mdbook;
+mod playground;
 mod setup;
 mod test_all;
 

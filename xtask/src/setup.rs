@@ -158,7 +158,6 @@ pub fn playwright(repo: &Repo) -> Result<PathBuf> {
 }
 
 /// The npm package of clang for WebAssembly. Its `gen/bundle.js` exports `runLLVM`.
-#[allow(dead_code)]
 pub fn wasm_clang(repo: &Repo) -> Result<PathBuf> {
     checked_wasm_clang(repo, Check::Sizes)
 }

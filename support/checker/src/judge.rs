@@ -18,7 +18,8 @@ use crate::exercise::{Answer, Exercise, GIVEN};
 use crate::outcome::{explain, first_finding, Failure, Outcome};
 use crate::{own, supervise, text};
 
-/// Enough for a right answer that is wasteful, and little enough to stop a loop at once.
+/// Enough for a right answer that is wasteful, and little enough to stop a loop at once. A check
+/// that needs no driver has the same, in `book-exercises`.
 const BUDGET: &str = "64M";
 const KERNELS: &str = "kernels.ptx";
 
@@ -40,6 +41,35 @@ impl<'a> Judge<'a> {
 
     /// An error is the project's or the machine's. Whatever is wrong with the answer is an outcome.
     pub fn check(&self, exercise: &Exercise, answer: &Answer, seed: u64) -> Result<Outcome> {
+        self.check_with(exercise, answer, seed, |compilers| {
+            program(compilers, exercise, answer)
+        })
+    }
+
+    /// The same, for a kernel that another compiler has made into `ptx`.
+    pub fn check_compiled(
+        &self,
+        exercise: &Exercise,
+        answer: &Answer,
+        ptx: &str,
+        seed: u64,
+    ) -> Result<Outcome> {
+        self.check_with(exercise, answer, seed, |compilers| {
+            let folder = compilers.scratch.path();
+            files::write(&folder.join(format!("{}.cu", exercise.name)), &answer["cu"])?;
+            files::write(&folder.join(KERNELS), ptx)?;
+            self.tools.kernel_cases()
+        })
+    }
+
+    /// `prepare` fills the check's folder, and gives the program that tries the cases.
+    fn check_with(
+        &self,
+        exercise: &Exercise,
+        answer: &Answer,
+        seed: u64,
+        prepare: impl FnOnce(&mut Compilers) -> Result<PathBuf>,
+    ) -> Result<Outcome> {
         let scratch = files::scratch_in(&env::temp_dir());
         let scratch = scratch.context("cannot make a temporary folder")?;
         let folder = scratch.path();
@@ -47,7 +77,7 @@ impl<'a> Judge<'a> {
         files::write(&folder.join("limits.json"), limits)?;
 
         let mut compilers = Compilers::new(&self.tools, &scratch);
-        let (failure, log) = match program(&mut compilers, exercise, answer) {
+        let (failure, log) = match prepare(&mut compilers) {
             Ok(program) => {
                 let command = cases(&program, exercise, folder, seed);
                 let (end, log) = supervise::cases(&scratch, command)?;

@@ -24,6 +24,7 @@ pub mod catalogue;
 mod compile;
 mod declaration;
 mod exercise;
+pub mod in_a_page;
 mod judge;
 mod list;
 pub mod mark;

@@ -10,7 +10,7 @@ use crate::work::Work;
 use crate::{pages, parallel, report, text};
 
 /// This is a test, so it tries the same inputs on every run unless it is given a seed.
-const SEED: u64 = 1;
+pub(crate) const SEED: u64 = 1;
 const FEWEST_HINTS: usize = 2;
 
 /// Verifies the book's `exercises`, or `only` one of them, on all cores.
@@ -35,6 +35,15 @@ pub fn run(
         let which = || format!("{}, {}", exercise.name, variation.name);
         Ok(verified.with_context(which).err())
     })?;
+    sum_up(chosen.len(), &jobs, &mistakes)
+}
+
+/// Prints each job's mistake, and fails if there is any.
+pub(crate) fn sum_up(
+    exercises: usize,
+    jobs: &[(&Exercise, Variation)],
+    mistakes: &[Option<anyhow::Error>],
+) -> Result<()> {
     let (failed, all) = (mistakes.iter().flatten().count(), jobs.len());
     for error in mistakes.iter().flatten() {
         eprintln!("error: {error:#}\n");
@@ -42,8 +51,7 @@ pub fn run(
     ensure!(failed == 0, "{failed} of {all} answers were misjudged");
     let wrong = jobs.iter().filter(|(_, each)| each.fails.is_some()).count();
     println!(
-        "{} exercise(s): {} right answers pass, and {wrong} wrong ones fail as they should",
-        chosen.len(),
+        "{exercises} exercise(s): {} right answers pass, and {wrong} wrong ones fail as they should",
         all - wrong
     );
     Ok(())

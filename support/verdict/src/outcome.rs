@@ -17,7 +17,7 @@ pub struct Outcome {
 }
 
 /// Why an answer did not pass.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     /// The kind of the emulator's finding, or one of the checker's own.
     pub kind: String,

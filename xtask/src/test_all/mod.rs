@@ -3,6 +3,7 @@
 mod browser;
 mod clients;
 mod install;
+mod playground;
 mod python;
 mod steps;
 mod systems;
@@ -18,6 +19,7 @@ use clap::{ArgMatches, Command};
 
 use crate::cli;
 use steps::{Skipped, Step, STEPS};
+pub use systems::toolchain;
 
 pub fn command() -> Command {
     let extras = names(|step| step.is_extra);

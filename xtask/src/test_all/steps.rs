@@ -10,7 +10,7 @@ use book_compiler::{committed, fetch};
 use book_repo::{files, process, Mode, Repo};
 use deviceemu_commands::run;
 
-use super::{browser, clients, install, python, systems, tour, workflows};
+use super::{browser, clients, install, playground, python, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
 
 pub struct Step {
@@ -44,7 +44,8 @@ pub const STEPS: &[Step] = &[
     extra("cudarc", cudarc_tests),
     extra("model", real_model),
     extra("workflows", workflows::check),
-    extra("wasm", systems::wasm),
+    extra("wasm", |repo| playground::build(repo).map(drop)),
+    extra("playground", playground::check),
     extra("type-check", systems::type_check),
     extra("tour", tour::check),
     extra("arm", systems::arm::check),

@@ -68,7 +68,7 @@ pub fn run(request: Request) -> Result<Ran> {
 
     let shown = |finding| Finding::new(finding, &request.file);
     Ok(Ran {
-        completed: outcome.completed,
+        completed: outcome.completed && outcome.failure.is_none(),
         failure: failure(&outcome),
         arrays,
         printed: String::from_utf8_lossy(&outcome.printed).into_owned(),

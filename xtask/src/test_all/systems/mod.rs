@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use book_repo::{process, Repo};
 
 use super::steps::{fetch, Skipped};
-use toolchain::{ARM, MAC, WASM, WINDOWS};
+use toolchain::{ARM, MAC, WINDOWS};
 
 /// Cargo's settings for a short run, and the few sources that wine and qemu need.
 const FILES: &str = "xtask/systems";
@@ -24,16 +24,6 @@ const TESTS: [&str; 5] = [
 /// Leaves out chapter 15's real models. Their downloads need a C compiler for the target.
 pub const NO_DOWNLOADS: &str = "--no-default-features";
 const TOUR: [&str; 3] = ["xtask", "test-all", "tour"];
-
-/// The emulator's core builds for a web page.
-pub fn wasm(repo: &Repo) -> Result<()> {
-    let rustc = toolchain::rustc(repo, &[WASM]).context(Skipped("no Rust for WebAssembly"))?;
-    process::run(
-        repo.cargo(["build", "-p", "deviceemu-core", "--target", WASM])
-            .args(["--target-dir", "target/wasm"])
-            .env("RUSTC", rustc),
-    )
-}
 
 /// Every program, example and test compiles for each system, with no warning. Nothing is linked.
 pub fn type_check(repo: &Repo) -> Result<()> {
