@@ -114,3 +114,16 @@ fn each_mistake_is_named() {
         assert!(error.contains(words), "{wrong}: {error}");
     }
 }
+
+#[test]
+fn one_launch_needs_no_output() {
+    let text = r#"kernel = "k"
+        grid = "ceil(n / block.x)"
+        block = [32, 2]
+        arguments = [{ name = "n", type = "int", value = 70 }]"#;
+    let case = |text: &str| toml::from_str::<book_plan::Launch>(text).unwrap().case();
+    let worked_out = case(text).unwrap();
+    assert_eq!((worked_out.grid, worked_out.block), ([3, 1, 1], [32, 2, 1]));
+    let error = case(&text.replace(", value = 70", "")).unwrap_err();
+    assert_eq!(error.to_string(), "the argument `n` needs a `value`");
+}
