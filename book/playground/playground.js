@@ -1,7 +1,10 @@
 // The WebAssembly module `book-playground`, as a class. A call holds its thread until the kernel
 // ends, so make it in a worker, and end that worker to stop it.
 
-/** @import { Answer, Case, Event, Exercise, Exports, Ran, Run, Verdict } from "./types.js" */
+import { compileToIr } from "./compile.js";
+
+/** @import { RunLlvm } from "./compile.js" */
+/** @import { Answer, Case, Compiled, Event, Exercise, Exports, Ran, Run, Verdict } from "./types.js" */
 
 /** A request that was not carried out. Its message is for the reader. */
 export class PlaygroundError extends Error {
@@ -22,6 +25,32 @@ export class Playground {
   /** @param {WebAssembly.Module} module `book_playground.wasm`, compiled. */
   constructor(module) {
     this.#module = module;
+  }
+
+  /**
+   * Compiles a source with clang, and translates the result. A mistake in it is no rejection.
+   * @param {RunLlvm} runLLVM
+   * @param {string} file What messages and the PTX call it.
+   * @param {string} source
+   * @returns {Promise<Compiled>}
+   */
+  async compile(runLLVM, file, source) {
+    const compiled = await compileToIr(runLLVM, await this.ask({ compiler: {} }), file, source);
+    if ("error" in compiled) return compiled;
+    try {
+      return { ptx: await this.translate(compiled.ir), warnings: compiled.log };
+    } catch (error) {
+      if (error instanceof PlaygroundError && error.kind === "refused") return { error: error.message };
+      throw error;
+    }
+  }
+
+  /**
+   * @param {string} ir LLVM IR, as `compileToIr` gives it.
+   * @returns {Promise<string>} Its PTX.
+   */
+  translate(ir) {
+    return this.ask({ translate: { ir } });
   }
 
   /** @returns {Promise<Exercise[]>} The book's exercises, in its order. */

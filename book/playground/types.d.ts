@@ -1,5 +1,7 @@
 // The requests and the replies of `playground.js`. The Rust that reads or writes each is in `src/`.
 
+export type Compiled = { ptx: string; warnings: string } | { error: string };
+
 export interface Exercise {
   name: string;
   /** Its chapter's folder, such as `04-dot`. */

@@ -1,4 +1,4 @@
-//! The emulator and the exercises' checks, for a web page.
+//! The translator, the emulator and the exercises' checks, for a web page.
 //!
 //! A request comes in as JSON, and [`serve`] answers it with [`Event`]s. `playground.js` wraps that
 //! in a typed class, and `types.d.ts` describes each request and each reply.
@@ -14,13 +14,19 @@ mod profile;
 mod run;
 
 use anyhow::{Context, Result};
+use book_translator::{translate, CLANG_ARGS, PRELUDE};
 use serde::{Deserialize, Serialize};
-use serde_json::{to_value, Value};
+use serde_json::{json, to_value, Value};
 
 /// What a page can ask, as in `{"judge": {…}}`.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 enum Request {
+    /// What clang is to be given, with a source.
+    Compiler {},
+    Translate {
+        ir: String,
+    },
     Exercises {},
     Judge(judge::Request),
     Run(run::Request),
@@ -59,6 +65,8 @@ fn reply(request: &[u8], send: &dyn Fn(Event)) -> Result<Value> {
     // By way of a value, so that an error gives no column of a text that nobody sees.
     let request = serde_json::from_slice(request).and_then(serde_json::from_value);
     Ok(match request.context("the request cannot be read")? {
+        Request::Compiler {} => Ok(json!({ "args": CLANG_ARGS, "prelude": PRELUDE })),
+        Request::Translate { ir } => to_value(translate(&ir)?),
         Request::Exercises {} => to_value(catalogue::all()?),
         Request::Judge(request) => to_value(judge::judge(request, send)?),
         Request::Run(request) => to_value(run::run(request)?),
