@@ -4,4 +4,5 @@ import workbench from "./workbench.css";
 
 document.head.appendChild(document.createElement("style")).textContent = workbench;
 
+export { openListing } from "./listing.js";
 export { Workbench } from "./workbench.js";

@@ -1,5 +1,6 @@
 //! `cargo xtask site`: the book, with all that it takes to edit and run kernels in its pages.
 
+mod listings;
 mod pages;
 
 use std::path::{Path, PathBuf};
@@ -49,6 +50,7 @@ pub fn build(repo: &Repo, tools: &Tools) -> Result<PathBuf> {
     let module = playground::build(repo, &tools.rustc)?;
     mdbook::build_into(repo, &tools.mdbook, &site)?;
     write_scripts(repo, tools, &module, &site)?;
+    listings::write(repo, &site)?;
     // Whatever else goes into `playground/` is written here, since the pages get its hash.
     pages::mark(&site)?;
     Ok(site)

@@ -56,7 +56,15 @@ fn the_fewest_sound_recordings_cover_a_listing() {
     ];
     let chosen = |file: &str, lines| {
         let (file, name) = (file.into(), String::new());
-        covering(&Excerpt { file, name, lines, has_statements: true }, &all)
+        covering(
+            &Excerpt {
+                file,
+                name,
+                lines,
+                has_statements: true,
+            },
+            &all,
+        )
     };
     assert_eq!(chosen("a.cu", 1..=4), ["large", "small"]);
     assert_eq!(chosen("a.cu", 8..=9), ["racy"]);

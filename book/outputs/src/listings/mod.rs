@@ -13,7 +13,7 @@ mod work;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{ensure, Context, Result};
+use anyhow::{bail, ensure, Context, Result};
 use book_recording::Standing;
 use book_repo::{files, Repo};
 use serde::Serialize;
@@ -23,7 +23,7 @@ use crate::Manifest;
 use choose::Candidate;
 use pages::Excerpt;
 
-/// One listing of a page. `book/playground/listings/types.d.ts` describes it for the scripts.
+/// One listing of a page. `listing-types.d.ts` describes it for the scripts.
 #[derive(Serialize)]
 pub struct Listing {
     name: String,
@@ -53,7 +53,9 @@ pub fn write(repo: &Repo, folder: &Path) -> Result<BTreeMap<String, Vec<Listing>
                 index.insert(format!("{}/{name}", manifest.name()), listings);
             }
         }
-        if !unused.is_empty() { println!("UNUSED {unused:?}"); }
+        if let Some(name) = unused.first() {
+            bail!("no listing needs the recording {name}: remove that `[[replay]]`");
+        }
     }
     files::write(&folder.join("index.json"), serde_json::to_vec(&index)?)?;
     Ok(index)
@@ -65,11 +67,18 @@ fn record_all(repo: &Repo, manifest: &Manifest, to: &Path, bin: &Path) -> Result
         let (recording, lines) = record::record(repo, replay, bin)
             .with_context(|| format!("cannot record `{}`", replay.command))?;
         let name = format!("{}-{number}", manifest.name());
-        files::write(&to.join(format!("{name}.json")), serde_json::to_vec(&recording)?)?;
+        files::write(
+            &to.join(format!("{name}.json")),
+            serde_json::to_vec(&recording)?,
+        )?;
         for file in &recording.files {
             let path = repo.path(file);
-            let (source, ptx) = (files::read(&path)?, files::read(&path.with_extension("ptx"))?);
-            let kernels = json!({ "file": file, "source": source, "ptx": ptx });
+            let (source, ptx) = (
+                files::read(&path)?,
+                files::read(&path.with_extension("ptx"))?,
+            );
+            let kernels =
+                json!({ "file": file, "source": pages::without_anchors(&source), "ptx": ptx });
             files::write(&to.join(files::name(&path) + ".json"), kernels.to_string())?;
         }
         candidates.push(Candidate {
@@ -94,14 +103,12 @@ fn tie(excerpts: &[Excerpt], manifest: &Manifest, all: &[Candidate]) -> Result<V
                 .map(|other| choose::covering(other, all));
             recordings = theirs.find(|found| !found.is_empty()).unwrap_or_default();
         }
-        if recordings.is_empty() && terminal_only.is_none() { println!("NONE {}", excerpt.name); } else {
         ensure!(
             recordings.is_empty() == terminal_only.is_some(),
             "`{}` needs either a `[[replay]]` that runs it, or a reason under `[terminal_only]`, \
              in its chapter's outputs.toml",
             excerpt.name
         );
-        }
         Ok(Listing {
             name: excerpt.name.clone(),
             file: excerpt.file.clone(),

@@ -45,6 +45,15 @@ pub fn excerpts(repo: &Repo, page: &Path) -> Result<Vec<Excerpt>> {
     listings.collect()
 }
 
+/// A source for the editor. Its anchors' lines are left empty, so that the rest keep their numbers.
+pub fn without_anchors(source: &str) -> String {
+    let kept = |line| match str::trim(line).starts_with("// ANCHOR") {
+        true => "",
+        false => line,
+    };
+    source.lines().flat_map(|line| [kept(line), "\n"]).collect()
+}
+
 fn between_anchors(source: &str, anchor: &str) -> Option<RangeInclusive<usize>> {
     let index_of = |mark: &str| {
         let comment = format!("// {mark}: {anchor}");
@@ -58,4 +67,5 @@ fn an_excerpt_lies_between_its_anchors() {
     let source = "// ANCHOR: ab\n// ANCHOR: a\nthree\nfour\n  // ANCHOR_END: a\n";
     assert_eq!(between_anchors(source, "a"), Some(3..=4));
     assert_eq!(between_anchors(source, "ab"), None);
+    assert_eq!(without_anchors(source), "\n\nthree\nfour\n\n");
 }

@@ -64,7 +64,11 @@ fn a_heading_gives_names_types_and_outputs() {
         sum(const float *__restrict__ x, size_t n, volatile u32 status[][4]) { // (not, this)
         }";
     let found = of("sum", source).unwrap();
-    let found = Vec::from_iter(found.iter().map(|p| (&p.name[..], p.element(), p.is_output)));
+    let found = Vec::from_iter(
+        found
+            .iter()
+            .map(|p| (&p.name[..], p.element(), p.is_output)),
+    );
     let expected = [
         ("x", Some(Element::F32), false),
         ("n", Some(Element::U64), false),

@@ -25,14 +25,16 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
     shell.env("DEVICEEMU_PROFILE_REPORT", &profiles);
     let result = shell.output().context("cannot start `sh`")?;
     let output = String::from_utf8_lossy(&result.stdout);
-    let standing = standing(replay, result.status.success(), &output)?;
+    let mut standing = standing(replay, result.status.success(), &output)?;
 
     let profiles: Vec<Profile> = work::read(&profiles)?;
     let source_of = |kernel: &str| {
         let own = profiles.iter().filter(|profile| profile.kernel == kernel);
         let mut lines = own.flat_map(|profile| &profile.lines);
         let line = lines.find(|line| line.file.ends_with(".cu"));
-        let file = &line.with_context(|| format!("`{kernel}` ran no line"))?.file;
+        let file = &line
+            .with_context(|| format!("`{kernel}` ran no line"))?
+            .file;
         Ok((file.clone(), files::read(&repo.path(file))?))
     };
     let mut steps = Steps::default();
@@ -41,9 +43,10 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
     }
     if standing == Standing::Mistake {
         steps.show_outputs()?;
-    } else {
-        let downloads = (steps.steps.iter()).any(|step| matches!(step, Step::Download(_)));
-        ensure!(downloads || !steps.printed.is_empty(), "it has no result");
+    } else if !(steps.steps.iter()).any(|step| matches!(step, Step::Download(_))) {
+        ensure!(!steps.printed.is_empty(), "it has no result");
+        // A program cannot check what its kernels print.
+        standing = Standing::Shown;
     }
 
     let files = BTreeSet::from_iter(steps.steps.iter().filter_map(|step| match step {

@@ -33,18 +33,37 @@ impl Device {
             modules.insert(file, module?);
         }
         // Allocating as many as the program did gives each the number that the terminal shows.
-        let allocated = || recording.buffers.iter().filter(|each| each.variable.is_none());
+        let allocated = || {
+            recording
+                .buffers
+                .iter()
+                .filter(|each| each.variable.is_none())
+        };
         let mut by_number = HashMap::new();
         for number in 1..=allocated().map(|each| each.number).max().unwrap_or(0) {
             let buffer = allocated().find(|each| each.number == number);
-            by_number.insert(number, memory.allocate(buffer.map_or(1, |each| each.length))?);
+            by_number.insert(
+                number,
+                memory.allocate(buffer.map_or(1, |each| each.length))?,
+            );
         }
         let buffer = |buffer: &Buffer| match &buffer.variable {
             Some(name) => variable(&memory, name),
-            None => by_number.get(&buffer.number).cloned().context("a buffer has no number"),
+            None => by_number
+                .get(&buffer.number)
+                .cloned()
+                .context("a buffer has no number"),
         };
-        let buffers = recording.buffers.iter().map(buffer).collect::<Result<_>>()?;
-        Ok(Self { memory, modules, buffers })
+        let buffers = recording
+            .buffers
+            .iter()
+            .map(buffer)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            memory,
+            modules,
+            buffers,
+        })
     }
 
     pub fn rows(&self, part: Part) -> Result<Rows> {

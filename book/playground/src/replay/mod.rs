@@ -115,7 +115,8 @@ impl<'a> Progress<'a> {
     }
 
     fn download(&mut self, download: &'a Download, from: &Rows) {
-        self.downloads.push((download, values::read(from, download.element)));
+        self.downloads
+            .push((download, values::read(from, download.element)));
         self.found(deviceemu_core::downloaded(from));
     }
 
@@ -128,9 +129,16 @@ impl<'a> Progress<'a> {
 
     fn error(&self) -> Option<String> {
         let is_error = |each: &&finding::Finding| each.mistake.kind().severity() == Severity::Error;
-        let title = self.findings.iter().find(is_error).map(|each| each.message().title);
+        let title = self
+            .findings
+            .iter()
+            .find(is_error)
+            .map(|each| each.message().title);
         let found = title.map(|title| format!("The emulator found a mistake: {title}."));
-        found.or(self.failure.as_ref().map(|why| format!("The kernel was stopped: {why}.")))
+        found.or(self
+            .failure
+            .as_ref()
+            .map(|why| format!("The kernel was stopped: {why}.")))
     }
 
     fn compare(&self, recording: &Recording) -> Result<Agreement, String> {
@@ -156,7 +164,11 @@ impl<'a> Progress<'a> {
             arrays.push(Array {
                 name: download.name.clone(),
                 length: values.len(),
-                first: values.iter().take(FIRST_VALUES).map(Value::to_string).collect(),
+                first: values
+                    .iter()
+                    .take(FIRST_VALUES)
+                    .map(Value::to_string)
+                    .collect(),
             });
         }
         arrays

@@ -77,7 +77,11 @@ pub fn compare(values: &[Value], download: &Download) -> Result<Agreement, Strin
     let expected = download.expected.chunks_exact(element.size());
     let expected = Vec::from_iter(expected.map(|bytes| Value::new(*element, bytes)));
     // The book's doubles hold sums of floats, so they are allowed as much.
-    let parts = if *element == Element::F16 { 250 } else { 100_000 };
+    let parts = if *element == Element::F16 {
+        250
+    } else {
+        100_000
+    };
     // A sum that nearly cancels keeps the error of its terms, so it is judged as a typical one.
     let typical = median_size(&expected);
 

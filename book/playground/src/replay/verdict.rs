@@ -22,7 +22,10 @@ pub enum Verdict {
 /// The verdict on a replay that ran to its end with no error, and a sentence for the reader.
 pub fn of(standing: Standing, compared: Result<Agreement, String>) -> (Verdict, String) {
     let (verdict, checked) = match standing {
-        Standing::Verified => (Verdict::Verified, ", and checks against its reference in Rust"),
+        Standing::Verified => (
+            Verdict::Verified,
+            ", and checks against its reference in Rust",
+        ),
         Standing::Shown => (Verdict::Same, ""),
         Standing::Mistake => {
             let said = "The emulator finds no mistake now. The chapter's kernel is wrong on \
