@@ -41,7 +41,8 @@ class NoteBeside extends GutterMarker {
 
 /** @param {Note[]} notes @param {Text} text */
 function draw(notes, text) {
-  const [below, beside] = [[], []];
+  const below = [];
+  const beside = [];
   for (const note of notes) {
     if (note.line < 1 || note.line > text.lines) continue;
     const line = text.line(note.line);

@@ -10,7 +10,8 @@ export class Draft {
 
   /** @param {string} name Such as `exercise/reverse`. */
   constructor(name) {
-    [this.#name, this.#earlier] = [name, `earlier/${name}`];
+    this.#name = name;
+    this.#earlier = `earlier/${name}`;
     this.#seen = storage.stored(name);
   }
 

@@ -20,7 +20,8 @@ export class Keeping {
    * @param {(text: string) => void} options.restore
    */
   constructor(draft, { name, source, restore }) {
-    [this.#draft, this.#restore] = [draft, restore];
+    this.#draft = draft;
+    this.#restore = restore;
     const words = "Your text is not saved: the browser's storage is full, or switched off.";
     this.#warning = element(
       "div",

@@ -7,7 +7,7 @@ import { Editor } from "./editor.js";
 import { compile, prepareCompiler } from "./engine.js";
 import { Keeping } from "./keeping.js";
 import { compilerNotes, countNotes, findingNotes } from "./notes.js";
-import { headline, remark, terminal } from "./result.js";
+import { headline, terminal } from "./result.js";
 import { Status } from "./status.js";
 
 /** @import { Finding, Line } from "../types.js" */
@@ -80,6 +80,7 @@ export class Workbench {
     const reset = button("Reset", () => this.#replace(original));
     const controls = [this.#runButton, reset, ...buttons, this.#countsLabel, this.status.element];
     const label = element("span", { className: "file-name" }, file);
+    const licences = element("a", { href: new URL("licences.txt", bookSite.root).href }, "Licences");
     this.element = element(
       "div",
       { className: "bench", role: "group", ariaLabel: file, onkeydown: (event) => this.#pressed(event) },
@@ -88,7 +89,7 @@ export class Workbench {
       element("div", { className: "run-bar" }, ...controls),
       this.#result,
       this.#keeping.element,
-      remark(ABOUT),
+      element("p", { className: "run-note" }, ABOUT, " ", licences),
     );
   }
 
@@ -109,6 +110,11 @@ export class Workbench {
     if (pressed !== "Run") return;
     this.#runButton.focus({ preventScroll: true });
     this.run();
+  }
+
+  /** @param {Node[]} parts Take the place of the result. */
+  show(...parts) {
+    this.#result.replaceChildren(...parts);
   }
 
   /** Compiles the text if need be, runs it, and shows what came of that. It never rejects. */
@@ -138,7 +144,7 @@ export class Workbench {
     this.#noted = { text, notes: [...compilerNotes(log, file), ...findingNotes(findings), ...counts] };
     this.#countsLabel.hidden = counts.length === 0;
     this.#annotate();
-    this.#result.replaceChildren(...parts);
+    this.show(...parts);
     this.status.announce(parts[0]?.textContent ?? "");
     this.#result.ariaBusy = null;
     this.#runButton.textContent = "Run";

@@ -49,7 +49,8 @@ async function fetchCounting(address, cache, count) {
   try {
     const response = await fetch(address, { cache, signal: stalled.signal });
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-    const [reader, pieces] = [response.body.getReader(), []];
+    const reader = response.body.getReader();
+    const pieces = [];
     for (let piece; (piece = (await reader.read()).value); ) {
       clearTimeout(timer);
       timer = wait();

@@ -9,7 +9,7 @@ use book_repo::{process, Repo};
 use which::which;
 
 pub const SCRIPTS: &str = "book/tests/browser";
-const VARIABLE: &str = "BOOK_BROWSER";
+pub const VARIABLE: &str = "BOOK_BROWSER";
 const NAMES: [&str; 5] = [
     "chromium",
     "chromium-browser",

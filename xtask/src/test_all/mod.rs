@@ -5,6 +5,7 @@ mod clients;
 mod install;
 mod playground;
 mod python;
+pub mod site;
 mod steps;
 mod systems;
 mod tour;

@@ -10,7 +10,7 @@ use book_compiler::{committed, fetch};
 use book_repo::{files, process, Mode, Repo};
 use deviceemu_commands::run;
 
-use super::{browser, clients, install, playground, python, systems, tour, workflows};
+use super::{browser, clients, install, playground, python, site, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
 
 pub struct Step {
@@ -46,6 +46,7 @@ pub const STEPS: &[Step] = &[
     extra("workflows", workflows::check),
     extra("wasm", |repo| playground::build(repo).map(drop)),
     extra("playground", playground::check),
+    extra("site", site::check),
     extra("type-check", systems::type_check),
     extra("tour", tour::check),
     extra("arm", systems::arm::check),
@@ -180,8 +181,11 @@ fn scripts(repo: &Repo) -> Result<()> {
     let check = |folder| {
         process::run((Command::new("node").arg(&tsc).arg("--project")).arg(repo.path(folder)))
     };
+    setup::page_packages(repo).context(Skipped("no CodeMirror"))?;
+    setup::wasm_clang(repo).context(Skipped("no clang for WebAssembly"))?;
     check("book")?;
     setup::playwright(repo).context(Skipped("no Playwright"))?;
+    check("book/playground/build")?;
     check(browser::SCRIPTS)
 }
 
