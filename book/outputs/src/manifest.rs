@@ -44,6 +44,8 @@ pub struct Replay {
     pub command: String,
     /// The kind of mistake that it makes on purpose, such as `race`.
     pub finding: Option<String>,
+    /// The kernels to keep, if it climbs a ladder and only one variant is wanted.
+    pub kernels: Option<Vec<String>>,
     /// How to draw its last download.
     pub picture: Option<book_recording::Picture>,
 }

@@ -9,6 +9,7 @@ use super::work::Line;
 /// A recording, as far as choosing goes.
 pub struct Candidate {
     pub name: String,
+    pub command: String,
     pub is_mistake: bool,
     /// The lines that its kernels ran.
     pub lines: BTreeSet<Line>,
@@ -42,6 +43,7 @@ fn cover<'a>(excerpt: &Excerpt, all: impl Iterator<Item = &'a Candidate> + Clone
 fn the_fewest_sound_recordings_cover_a_listing() {
     let candidate = |name: &str, is_mistake, lines: &[usize]| Candidate {
         name: name.into(),
+        command: String::new(),
         is_mistake,
         lines: BTreeSet::from_iter(lines.iter().map(|&line| Line {
             file: "a.cu".into(),

@@ -10,7 +10,7 @@ mod record;
 mod steps;
 mod work;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{bail, ensure, Context, Result};
@@ -42,19 +42,23 @@ pub fn write(repo: &Repo, folder: &Path) -> Result<BTreeMap<String, Vec<Listing>
     for manifest in Manifest::all(repo)? {
         let candidates = record_all(repo, &manifest, folder, bin.path())?;
         let pages = files::entries(&manifest.folder)?;
-        let mut unused = BTreeSet::from_iter(candidates.iter().map(|each| each.name.clone()));
+        let mut unused = Vec::from_iter(&candidates);
         for page in pages.iter().filter(|path| files::has_extension(path, "md")) {
             let listings = pages::excerpts(repo, page)
                 .and_then(|excerpts| tie(&excerpts, &manifest, &candidates))
                 .with_context(|| repo.display(page))?;
-            unused.retain(|name| !listings.iter().any(|each| each.recordings.contains(name)));
+            unused.retain(|one| {
+                !listings
+                    .iter()
+                    .any(|each| each.recordings.contains(&one.name))
+            });
             if !listings.is_empty() {
                 let name = files::name(&page.with_extension(""));
                 index.insert(format!("{}/{name}", manifest.name()), listings);
             }
         }
-        if let Some(name) = unused.first() {
-            bail!("no listing needs the recording {name}: remove that `[[replay]]`");
+        if let Some(Candidate { command, .. }) = unused.first() {
+            bail!("no listing needs `{command}`: remove that `[[replay]]`");
         }
     }
     files::write(&folder.join("index.json"), serde_json::to_vec(&index)?)?;
@@ -83,6 +87,7 @@ fn record_all(repo: &Repo, manifest: &Manifest, to: &Path, bin: &Path) -> Result
         }
         candidates.push(Candidate {
             name,
+            command: replay.command.clone(),
             is_mistake: recording.standing == Standing::Mistake,
             lines,
         });

@@ -27,7 +27,9 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
     let output = String::from_utf8_lossy(&result.stdout);
     let mut standing = standing(replay, result.status.success(), &output)?;
 
-    let profiles: Vec<Profile> = work::read(&profiles)?;
+    let is_kept = |kernel: &String| (replay.kernels.iter()).all(|kept| kept.contains(kernel));
+    let mut profiles: Vec<Profile> = work::read(&profiles)?;
+    profiles.retain(|profile| is_kept(&profile.kernel));
     let source_of = |kernel: &str| {
         let own = profiles.iter().filter(|profile| profile.kernel == kernel);
         let mut lines = own.flat_map(|profile| &profile.lines);
@@ -39,7 +41,12 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
     };
     let mut steps = Steps::default();
     for work in work::read::<Work>(&work)? {
-        steps.add(&work, &source_of)?;
+        match &work {
+            Work::Start(launch) | Work::Launch(launch) if !is_kept(&launch.kernel) => {
+                steps.skip(launch)
+            }
+            _ => steps.add(&work, &source_of)?,
+        }
     }
     if standing == Standing::Mistake {
         steps.show_outputs()?;

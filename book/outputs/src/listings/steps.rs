@@ -48,6 +48,15 @@ impl Steps {
         Ok(())
     }
 
+    /// Leaves out a launch, and so any download of what it may have written.
+    pub fn skip(&mut self, launch: &work::Launch) {
+        for memory in launch.words.iter().filter_map(|word| word.memory.as_ref()) {
+            if let Some(buffer) = self.places.get(&(memory.base, memory.number)) {
+                self.writers.remove(buffer);
+            }
+        }
+    }
+
     /// Reads back what the latest launch could write. A program that has failed does not.
     pub fn show_outputs(&mut self) -> Result<()> {
         for buffer in std::mem::take(&mut self.latest_outputs) {
