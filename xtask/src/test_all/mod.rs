@@ -3,6 +3,7 @@
 mod browser;
 mod clients;
 mod install;
+mod listings;
 mod playground;
 mod python;
 pub mod site;

@@ -16,7 +16,7 @@ pub fn check(repo: &Repo) -> Result<()> {
     let mut node = node(repo)?;
     let tools = site::Tools::fetch(repo).context(Skipped("a tool for the site is missing"))?;
     setup::nvrtc(repo).context(Skipped("no NVRTC"))?;
-    site::build(repo, &tools)?;
+    super::listings::check(repo, &site::build(repo, &tools)?)?;
     mdbook::build(repo, &tools.mdbook)?;
 
     let mut tests = files::entries(&repo.path(TESTS))?;
