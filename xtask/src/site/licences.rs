@@ -29,6 +29,10 @@ pub fn write(repo: &Repo, node_modules: &Path, bundled: &[&str], site: &Path) ->
         let mut licences = files::entries(&folder)?;
         licences.retain(|path| is_licence(&files::name(path)));
         ensure!(!licences.is_empty(), "{name} has no licence file to ship");
+        // Some keep theirs in a folder.
+        for folder in Vec::from_iter(licences.extract_if(.., |path| path.is_dir())) {
+            licences.extend(files::entries(&folder)?);
+        }
         for path in licences {
             let (file, licence) = (files::name(&path), files::read(&path)?);
             text += &format!("\n\n======== {name}: {file} ========\n\n{licence}");
