@@ -106,6 +106,29 @@ fn the_source_is_an_input_of_the_barrier_check() {
 }
 
 #[test]
+fn a_word_is_polled_though_its_value_passes_through_a_local_array() {
+    // Block 1 keeps the flag in the first cell, and reads that back by an index.
+    let kinds = |afterwards: &str| -> Vec<Kind> {
+        let body = format!(
+            ".local .align 4 .b32 cells[2];
+            mov.u32 value, %ctaid.x; setp.eq.u32 p, value, 1; @p bra poll;
+            st.volatile.global.u32 [start], 1; ret;
+            poll: ld.volatile.global.u32 value, [start];
+            mov.u64 wide, cells; st.local.u32 [wide], value;
+            mad.wide.u32 address, thread, 4, wide; ld.local.u32 value, [address];
+            {afterwards}"
+        );
+        let memory = &mut Memory::default();
+        let (kernel, flag) = (kernel(memory, &body, &[]), memory.upload(&[0u32]).unwrap());
+        let launch = Launch::new(&kernel, Shape::linear(2, 1), &[flag.base.into()]).unwrap();
+        let findings = launch.run(memory, Options::default()).findings;
+        findings.iter().map(|found| found.mistake.kind()).collect()
+    };
+    assert_eq!(kinds("setp.eq.u32 p, value, 0; @p bra poll;"), []);
+    assert_eq!(kinds(""), [Kind::Race]);
+}
+
+#[test]
 fn atomics_of_mixed_sizes_on_many_threads_lose_nothing() {
     let body = "red.global.add.u64 [start], 1; red.global.add.u32 [start + 4], 1;
         ld.global.u8 short, [start + 1]; st.global.u8 [start + 9], short;";

@@ -15,6 +15,8 @@ pub struct Flow<'b, 'a> {
     pub addresses: Vec<Option<Address>>,
     /// The lines that load each address.
     pub loads: HashMap<Address, Vec<usize>>,
+    /// The loads from a local array that no store is known to feed, so that any might.
+    indexed: Vec<usize>,
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -64,7 +66,14 @@ impl<'b, 'a> Flow<'b, 'a> {
                 }
             }
         }
+        let local = |name| {
+            let lines = body.lines.iter().enumerate();
+            lines.filter(move |(_, line)| line.name() == name && line.has("local"))
+        };
+        let stored: HashSet<_> = local("st").map(|(index, _)| addresses[index]).collect();
+        let indexed = local("ld").map(|(index, _)| index);
         Self {
+            indexed: (indexed.filter(|&index| !stored.contains(&addresses[index]))).collect(),
             body,
             usage,
             addresses,
@@ -84,7 +93,8 @@ impl<'b, 'a> Flow<'b, 'a> {
             let stored = self.addresses[index].filter(|_| line.name() == "st");
             let stored = stored.filter(|&address| Some(address) != self.addresses[source]);
             let reloads = stored.and_then(|address| self.loads.get(&address));
-            let next = readers.chain(reloads.into_iter().flatten());
+            let indexed = stored.filter(|_| line.has("local")).map(|_| &self.indexed);
+            let next = readers.chain(reloads.into_iter().chain(indexed).flatten());
             pending.extend(next.filter(|&&next| found.insert(next)));
             Some(index)
         };
