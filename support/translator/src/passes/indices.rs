@@ -37,13 +37,19 @@ fn step_back<'a>(term: &Term<'a>, definitions: &Definitions<'_, 'a>) -> Option<(
     let is_wide = term.index.ty == Type::I64;
     let (index, is_signed, constant) = match definitions.of(&term.index.value)? {
         Op::Cast(name @ ("sext" | "zext"), narrow) if is_wide => (narrow, *name == "sext", 0),
-        // In a narrower type, the sum might wrap round.
         Op::Binary {
             name,
             flags,
             operands: [index, constant],
-        } if is_wide && (*name == "add" || flags.contains(&"disjoint")) => {
-            (index, true, constant.constant()?)
+        } => {
+            // A narrower sum must not wrap round. An overflow of `int` is left for the emulator to see.
+            let is_unsigned_sum = !term.is_signed && flags.contains(&"nuw");
+            let is_sum =
+                *name == "add" && (is_wide || is_unsigned_sum) || flags.contains(&"disjoint");
+            let constant = constant
+                .constant()
+                .filter(|&it| is_sum && (is_wide || it >= 0))?;
+            (index, term.is_signed, constant)
         }
         _ => return None,
     };

@@ -1,5 +1,6 @@
 //! Rewrites functions, and works out what writing their PTX needs to know.
 
+mod alignment;
 mod fuse;
 mod indices;
 mod spaces;

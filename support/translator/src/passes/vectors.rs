@@ -4,8 +4,10 @@
 //! Here accesses to neighbouring addresses gather in *runs*. A vector load happens at its first
 //! member, and a vector store at its last, so a run ends at anything that it may not be moved past.
 
-use super::Spaces;
-use crate::ir::{Access, Block, Definitions, Function, Instruction, Op, Space, Term, Typed, Value};
+use super::{alignment, Spaces};
+use crate::ir::{
+    Access, Block, Definitions, Function, Instruction, Op, Space, Term, Typed, Value, Variable,
+};
 
 /// The widest access, in bytes.
 const WIDEST: i64 = 16;
@@ -37,6 +39,7 @@ pub fn vectors<'a>(
     function: &Function<'a>,
     definitions: &Definitions<'_, 'a>,
     spaces: &Spaces,
+    variables: &[Variable],
 ) -> Vec<Vector> {
     let (mut open, mut ended): (Vec<Run>, Vec<Run>) = Default::default();
     for (index, instruction) in block.instructions.iter().enumerate() {
@@ -55,6 +58,9 @@ pub fn vectors<'a>(
             continue;
         }
         let mut new = Run::of(index, access, ty.size(), is_store, definitions, spaces);
+        let Member { offset, align, .. } = &mut new.members[0];
+        let known = alignment::of(&new.root, &new.terms, *offset, definitions, variables);
+        *align = known.max(*align);
         let are_apart =
             |run: &Run| are_separate_objects([&run.root, &new.root], function, definitions);
         ended.extend(open.extract_if(.., |run| run.conflicts_with(&new) && !are_apart(run)));

@@ -90,7 +90,13 @@ impl<'a> Writer<'_, 'a> {
 
     fn block(&mut self, block: &Block<'a>) -> Result<()> {
         self.code.place(&self.blocks[block.label].1);
-        let vectors = passes::vectors(block, self.function, &self.definitions, &self.spaces);
+        let vectors = passes::vectors(
+            block,
+            self.function,
+            &self.definitions,
+            &self.spaces,
+            &self.module.variables,
+        );
         let members = vectors.iter().flat_map(|vector| {
             (vector.elements.iter().flatten()).map(move |&index| (index, vector))
         });
