@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{bail, Context, Result};
 use book_compiler::fetch::{self, receipt, Check, Staging};
-use book_compiler::{nvrtc, Nvrtc};
+use book_compiler::{nvrtc, Clang, Nvrtc};
 use book_repo::{files, process, Repo};
 use clap::ArgMatches;
 
@@ -45,6 +45,11 @@ pub fn command() -> clap::Command {
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
     let words: Vec<String> = cli::words_of(args);
     let names: Vec<&str> = match &words[..] {
+        // It cannot be fetched, so this only says whether it is there.
+        [] if Clang::is_chosen() => {
+            println!("clang is ready: {}", Clang::find()?.program().display());
+            return Ok(());
+        }
         [] => vec!["nvrtc"],
         [all] if all == "all" => TOOLS.into(),
         _ => words.iter().map(String::as_str).collect(),
@@ -158,7 +163,6 @@ pub fn playwright(repo: &Repo) -> Result<PathBuf> {
 }
 
 /// The npm package of clang for WebAssembly. Its `gen/bundle.js` exports `runLLVM`.
-#[allow(dead_code)]
 pub fn wasm_clang(repo: &Repo) -> Result<PathBuf> {
     checked_wasm_clang(repo, Check::Sizes)
 }

@@ -135,3 +135,58 @@ fn ptx_does_not_depend_on_what_was_compiled_before() {
     assert!(sandbox.read("kernels/src/b.ptx").contains("prototype_0"));
     passes(&mut sandbox.xtask(&["kernels", "--check", "kernels/src/b.cu"]));
 }
+
+mod with_clang {
+    use super::*;
+    use book_compiler::Clang;
+
+    #[test]
+    #[ignore = "needs clang: cargo xtask test-all clang"]
+    fn an_edit_is_compiled_and_a_mistake_is_shown_at_its_line() {
+        let (sandbox, clang) = (workspace(), Clang::find().unwrap());
+        let (source, ptx) = (sandbox.read(SOURCE), sandbox.read(PTX));
+        let mut run = cargo_run(&sandbox);
+        run.env(Clang::VARIABLE, clang.program());
+        assert_eq!(passes(&mut run), ptx, "what is not edited is not compiled");
+
+        let options = "// nvrtc: -DVALUE=271828 -arch=compute_80\n";
+        let added = ADDED.replace("271828", "VALUE");
+        sandbox.write(SOURCE, &format!("{source}{options}{added}"));
+        let made = passes(&mut run);
+        for text in ["271828", ".target sm_80", &format!("1 \"{SOURCE}\"")] {
+            assert!(made.contains(text), "{text}\n{made}");
+        }
+        assert_eq!(sandbox.read(PTX), ptx, "a build leaves the sources alone");
+        // Without the variable, clang's PTX is not used again.
+        if !Clang::is_chosen() {
+            fails(&mut cargo_run(&sandbox), &["cargo xtask setup"]);
+        }
+
+        sandbox.write(SOURCE, &format!("{source}int broken = nonsense;\n"));
+        let place = format!("{SOURCE}:{}:", source.lines().count() + 1);
+        fails(&mut run, &[&place, "undeclared identifier 'nonsense'"]);
+        sandbox.write(SOURCE, &format!("{source}// nvrtc: -rdc=true\n"));
+        fails(&mut run, &["-rdc=true needs NVRTC"]);
+    }
+
+    #[test]
+    fn one_that_will_not_do_is_refused_with_advice() {
+        let sandbox = Sandbox::with(&[]);
+        sandbox.script("mocks/apples", "echo arm64");
+        sandbox.script(
+            "mocks/old",
+            "[ \"$1\" = -dumpversion ] && echo 14.0.6 || echo nvptx64",
+        );
+        for (program, fault) in [
+            ("apples", "cannot write PTX"),
+            ("old", "is release 14.0.6"),
+            ("./absent", "does not run"),
+        ] {
+            let mut setup = sandbox.xtask(&["setup"]);
+            fails(
+                setup.env(Clang::VARIABLE, program),
+                &[fault, "NVPTX", " install "],
+            );
+        }
+    }
+}

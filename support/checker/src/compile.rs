@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{bail, Context, Result};
-use book_compiler::{fetch, guard::Scratch};
+use book_compiler::{fetch, guard::Scratch, Clang};
 use book_plan::Plan;
 use book_repo::{files, process, Artifact, Repo};
 
@@ -30,12 +30,17 @@ const NOTICEABLE: Duration = Duration::from_secs(2);
 pub struct Tools<'a> {
     repo: &'a Repo,
     built: Vec<Artifact>,
+    /// The one that takes NVRTC's place, if any does.
+    clang: Option<Clang>,
 }
 
 impl<'a> Tools<'a> {
-    /// Fetches NVRTC and builds the cases, if need be.
+    /// Finds clang or fetches NVRTC, and builds the cases, if need be.
     pub fn new(repo: &'a Repo) -> Result<Self> {
-        fetch::nvrtc(&repo.tools())?;
+        let clang = Clang::is_chosen().then(Clang::find).transpose()?;
+        if clang.is_none() {
+            fetch::nvrtc(&repo.tools())?;
+        }
         let (_building, finished) = mpsc::channel::<()>();
         thread::spawn(move || {
             let is_slow = finished.recv_timeout(NOTICEABLE) == Err(RecvTimeoutError::Timeout);
@@ -45,7 +50,7 @@ impl<'a> Tools<'a> {
         });
         // With `--bins`, each library is named by its hash, so no other build puts one in its place.
         let built = book_repo::build(&mut repo.cargo(["build", "--quiet", "--bins", "-p", CASES]))?;
-        Ok(Self { repo, built })
+        Ok(Self { repo, built, clang })
     }
 
     /// The program that tries an answer which is only a kernel.
@@ -81,10 +86,11 @@ impl<'a> Compilers<'a> {
     pub fn kernels(&mut self, name: &str, text: &str, ptx: &str) -> Result<()> {
         let folder = self.scratch.path();
         files::write(&folder.join(name), text)?;
-        let mut nvrtc = Command::new(self.tools.artifact("compile-kernels")?);
-        nvrtc.arg(path::absolute(self.tools.repo.tools())?);
-        nvrtc.args([name, ptx]).current_dir(folder);
-        match self.run(name, nvrtc)? {
+        let mut compiler = Command::new(self.tools.artifact("compile-kernels")?);
+        compiler.arg(path::absolute(self.tools.repo.tools())?);
+        compiler.args([name, ptx]).current_dir(folder);
+        compiler.envs((self.tools.clang.iter()).map(|clang| (Clang::VARIABLE, clang.program())));
+        match self.run(name, compiler)? {
             None => Ok(()),
             Some(errors) => bail!(Failure::new("compile", errors)),
         }

@@ -4,17 +4,19 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
+use crate::clang::Clang;
 use crate::error::Result;
-use crate::nvrtc::Nvrtc;
 use crate::source::Source;
 
 /// Leaves the PTX of `source` at `built`, a path in `OUT_DIR`.
 ///
 /// It is taken from `committed` if that is current, and then no compiler is needed. Otherwise NVRTC
-/// makes it, once for each edit. Stale PTX is never used.
+/// makes it, once for each edit, or clang does if that is chosen. Stale PTX is never used.
 pub fn provide_ptx(source: &Source, committed: &Path, built: &Path, tools: &Path) -> Result<()> {
+    println!("cargo::rerun-if-env-changed={}", Clang::VARIABLE);
     let earlier = source.current_ptx(built);
-    let ptx = match source.current_ptx(committed).or_else(|| earlier.clone()) {
+    let reusable = || earlier.clone().filter(|_| !Clang::is_chosen());
+    let ptx = match source.current_ptx(committed).or_else(reusable) {
         Some(current) => current,
         None => compile(source, tools)?,
     };
@@ -33,9 +35,8 @@ pub fn fail(error: impl Display) {
 }
 
 fn compile(source: &Source, tools: &Path) -> Result<String> {
-    let nvrtc = Nvrtc::load(tools)
-        .map_err(|cause| format!("{} is new or edited, and {cause}", source.name))?;
-    let compiled = source.compile(&nvrtc)?;
+    let compiled = (source.compile_with_either(tools))
+        .map_err(|cause| format!("{} is new or edited, and {cause}", source.name))??;
     for line in compiled.warnings.lines() {
         println!("cargo::warning={line}");
     }

@@ -1,8 +1,10 @@
-//! Finds and drives NVIDIA's CUDA compilers. Neither of them needs a GPU.
+//! Finds and drives CUDA compilers. None of them needs a GPU.
 //!
 //! - A [`Source`] is one `.cu` file, and [`Nvrtc`] turns it into PTX that is the same on every
 //!   machine. That PTX starts with a hash of its source, so it can be [`committed`] beside it.
 //! - A [`build_script`] uses committed PTX while it is current, and compiles only what was edited.
+//! - [`Clang`] takes NVRTC's place where there is none, with the [`prelude`] for a toolkit. The
+//!   prelude is all of this crate that is of use in WebAssembly.
 //! - [`Nvcc`] builds what NVRTC cannot: C++ that has host code too.
 //! - `fetch`, behind the feature of that name, downloads them. With it comes `guard`, which clears
 //!   up after Ctrl-C.
@@ -13,6 +15,8 @@
 
 #[cfg(not(target_family = "wasm"))]
 pub mod build_script;
+#[cfg(not(target_family = "wasm"))]
+mod clang;
 #[cfg(not(target_family = "wasm"))]
 pub mod committed;
 mod error;
@@ -31,6 +35,8 @@ mod reproducible;
 #[cfg(not(target_family = "wasm"))]
 mod source;
 
+#[cfg(not(target_family = "wasm"))]
+pub use clang::Clang;
 pub use error::{Error, Result};
 pub use nvcc::Nvcc;
 #[cfg(not(target_family = "wasm"))]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::clang::Clang;
 use crate::error::Result;
 use crate::nvrtc::{Compiled, Nvrtc};
 use crate::reproducible;
@@ -56,6 +57,20 @@ impl Source {
         let Compiled { ptx, warnings } = nvrtc.compile(&self.name, &self.text, &self.options())?;
         let ptx = self.header() + &reproducible::ptx(&ptx, &self.name);
         Ok(Compiled { ptx, warnings })
+    }
+
+    /// Makes PTX with clang. It has no hash, so it is never taken for current committed PTX.
+    pub fn compile_with_clang(&self, clang: &Clang) -> Result<Compiled> {
+        clang.compile(&self.name, &self.text, &self.chosen_options())
+    }
+
+    /// Makes PTX with clang if [that is chosen](Clang::is_chosen), or else with the NVRTC in
+    /// `tools`. The outer error is the lack of a compiler.
+    pub fn compile_with_either(&self, tools: &Path) -> Result<Result<Compiled>> {
+        Ok(match Clang::is_chosen() {
+            true => self.compile_with_clang(&Clang::find()?),
+            false => self.compile(&Nvrtc::load(tools)?),
+        })
     }
 
     /// What the file holds.
