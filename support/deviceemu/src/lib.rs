@@ -20,6 +20,7 @@
 //! | `DEVICEEMU_BUDGET` | the steps without a block finishing that count as a hang; `2G` |
 //! | `DEVICEEMU_CORES` | the most cores that a kernel runs on; all |
 //! | `DEVICEEMU_SOURCES` | the folder that the PTX's paths of source files start from |
+//! | `DEVICEEMU_SUBSTITUTES` | a folder whose `NAME.ptx` is loaded in place of PTX that came from `NAME.cu` |
 //! | `DEVICEEMU_PROFILE` | `1`: as the process ends, print what each line of each kernel did, in counts |
 //! | `DEVICEEMU_PROFILE_REPORT` | a file to which each launch's counts are appended as a line of JSON |
 //! | `DEVICEEMU_TRACE` | a file to which each access of each warp is appended as a line of JSON |

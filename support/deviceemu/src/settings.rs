@@ -32,6 +32,8 @@ pub struct Settings {
     pub cores: usize,
     /// The folder that the PTX's paths of source files start from.
     pub sources: Option<PathBuf>,
+    /// A folder of PTX to load in place of a program's own.
+    pub substitutes: Option<PathBuf>,
     pub report: Option<LogFile>,
     pub profile_report: Option<LogFile>,
     pub trace: Option<LogFile>,
@@ -191,6 +193,7 @@ impl Settings {
                     .map(|cores: usize| cores.min(all_cores))
             })?,
             sources: folder("DEVICEEMU_SOURCES")?,
+            substitutes: folder("DEVICEEMU_SUBSTITUTES")?,
             report: log_file("DEVICEEMU_REPORT"),
             profile_report: log_file("DEVICEEMU_PROFILE_REPORT"),
             trace: log_file("DEVICEEMU_TRACE"),

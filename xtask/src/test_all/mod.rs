@@ -1,6 +1,7 @@
 //! `cargo xtask test-all`: runs the steps, and sums up how they went.
 
 mod browser;
+mod clang;
 mod clients;
 mod install;
 mod python;

@@ -10,7 +10,7 @@ use book_compiler::{committed, fetch};
 use book_repo::{files, process, Mode, Repo};
 use deviceemu_commands::run;
 
-use super::{browser, clients, install, python, systems, tour, workflows};
+use super::{browser, clang, clients, install, python, systems, tour, workflows};
 use crate::{kernels, mdbook, setup};
 
 pub struct Step {
@@ -35,6 +35,7 @@ pub const STEPS: &[Step] = &[
     extra("python", python::check),
     extra("browser", in_browser),
     extra("kernel-edits", kernel_edits),
+    extra("clang", clang::check),
     extra("programs", |repo| {
         whole_programs(repo, &["--skip", "libraries::"])
     }),
@@ -136,7 +137,7 @@ fn kernel_edits(repo: &Repo) -> Result<()> {
     setup::nvrtc(repo).context(Skipped("no NVRTC"))?;
     process::run(
         repo.cargo(["test", "--workspace", "--test", "kernel_edits"])
-            .args(["--", "--ignored"]),
+            .args(["--", "--ignored", "--skip", "with_clang::"]),
     )
 }
 

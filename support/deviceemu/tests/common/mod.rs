@@ -34,9 +34,9 @@ pub fn isolate(label: &str, vars: &[(&str, &str)], body: impl FnOnce()) -> Optio
     let folder = tempfile::tempdir().unwrap();
     let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
     let mut command = Command::new(env::current_exe().unwrap());
-    for (name, _) in
-        env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("DEVICEEMU_"))
-    {
+    // The choice of PTX is the only setting that a child inherits.
+    let is_setting = |name: &str| name.starts_with("DEVICEEMU_") && name != "DEVICEEMU_SUBSTITUTES";
+    for (name, _) in env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy())) {
         command.env_remove(name);
     }
     let mut child = command

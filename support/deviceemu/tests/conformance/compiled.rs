@@ -58,16 +58,23 @@ fn is_approximate(functions: &HashMap<&str, String>, name: &str) -> bool {
         || callees.any(|callee| is_approximate(functions, callee))
 }
 
+/// What the kernels with further parameters are given.
+pub fn extra() -> [u64; 16] {
+    std::array::from_fn(|i| 0x3ff1_2345_3f89_abcd_u64 + 0x1_0203_0004_0587 * i as u64)
+}
+
+/// The macro that starts each line, and its arguments.
+pub fn macros(source: &Source) -> impl Iterator<Item = (&str, Vec<&str>)> {
+    let calls = source.cuda.lines().filter_map(|line| line.split_once('('));
+    calls.map(|(form, rest)| (form, rest.split([',', ')']).map(str::trim).collect()))
+}
+
 /// Runs every kernel of `source`, as translated into `ptx`.
 pub fn answer(source: &Source, ptx: &str, fast_math: bool, record: &mut Record) {
     let module = Module::load(ptx).unwrap();
     let functions = functions(ptx);
-    let extra = std::array::from_fn(|i| 0x3ff1_2345_3f89_abcd_u64 + 0x1_0203_0004_0587 * i as u64);
-    for line in source.cuda.lines() {
-        let Some((form, arguments)) = line.split_once('(') else {
-            continue;
-        };
-        let arguments: Vec<&str> = arguments.split([',', ')']).map(str::trim).collect();
+    let extra = extra();
+    for (form, arguments) in macros(source) {
         let kernel = &format!("test_{}", arguments[0]);
         let (rows, arity, tolerance) = match form {
             "KERNEL" | "KERNEL_WITH" => (inputs::random_rows(&["b64"; 4], 256), 4, None),

@@ -9,9 +9,11 @@
 //! |---|---|
 //! | `CONFORMANCE_RECORD=DIR` | run on the machine's GPU and write the records into `DIR` |
 //! | `CONFORMANCE_DUMP=DIR` | when recording, also write every row of every table there. When comparing, read them, to show the rows behind a digest that differs |
+//! | `CONFORMANCE_CLANG=DIR` | for the ignored test in `clang.rs`: the folder with clang's PTX |
 //! | `CONFORMANCE_ONLY=TEXT` | run only the tables whose names contain `TEXT`, and show more of each mismatch |
 
 mod calls;
+mod clang;
 #[path = "../common/mod.rs"]
 mod common;
 mod compiled;

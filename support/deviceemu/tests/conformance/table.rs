@@ -156,7 +156,7 @@ fn read_dump(path: PathBuf) -> Option<Vec<[u64; 2]>> {
         .collect()
 }
 
-fn hex(words: &[u64]) -> String {
+pub fn hex(words: &[u64]) -> String {
     words
         .iter()
         .map(|word| format!("{word:x}"))

@@ -28,8 +28,25 @@ impl Session {
         )
     }
 
+    /// With `DEVICEEMU_SUBSTITUTES`, PTX that came from `NAME.cu` gives way to that folder's `NAME.ptx`.
+    fn substitute(&self, ptx: &str) -> Result<Option<String>> {
+        let named = |folder: &Path| {
+            let (_, name) = ptx.split_once(".cu\"")?.0.rsplit_once(['"', '/', '\\'])?;
+            Some(folder.join(format!("{name}.ptx")))
+        };
+        let Some(path) = self.settings.substitutes.as_deref().and_then(named) else {
+            return Ok(None);
+        };
+        std::fs::read_to_string(&path).map(Some).map_err(|error| {
+            let path = path.display();
+            Status::FileNotFound.because(format!("DEVICEEMU_SUBSTITUTES: {path}: {error}"))
+        })
+    }
+
     fn load(&mut self, out: Out<u64>, owner: Owner, ptx: &str, file: Option<&Path>) -> Result {
         out.require()?;
+        let substitute = self.substitute(ptx)?;
+        let ptx = substitute.as_deref().unwrap_or(ptx);
         let sources = Sources::new(self.settings.sources.as_deref(), file);
         let mut variables = Vec::new();
         let loaded = deviceemu_core::Module::load_with(

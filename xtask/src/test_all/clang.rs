@@ -1,0 +1,123 @@
+//! The `clang` step: kernels that clang compiles give the results that they give through NVRTC.
+//!
+//! Nothing is built again for it. The emulator loads clang's PTX in place of what a test carries.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{ensure, Context, Result};
+use book_compiler::{Clang, Source};
+use book_repo::{files, process, Repo};
+
+use super::steps::Skipped;
+use super::tour::XTASK;
+use crate::setup;
+
+const BOOK_FOLDER: &str = "kernels/src";
+/// The kernels of chapters 1 to 12. A test fails if it loads one that is not here.
+const BOOK_KERNELS: &str = "hello vector_add julia dot cooperation sum_mistakes ray_trace heat \
+    histogram atomics streams partial_dot scan keep sort matmul matmul_tuned";
+/// It launches a kernel from a kernel, which clang cannot compile.
+const CHILD: &str = "child_launch.ptx";
+const CHAPTER_TESTS: &str =
+    "hello vector_add julia dot ray_trace heat histogram streams zero_copy \
+    multi_gpu scan matmul";
+
+const CONFORMANCE_FOLDER: &str = "support/deviceemu/tests/kernels";
+const CONFORMANCE_KERNELS: &str = "language cooperation maths textures surfaces calls sleepy";
+/// The tests that run those, but for two that edit or link NVRTC's own text.
+const CONFORMANCE_TESTS: &str = "textures:: volumes:: calls:: --skip launches --skip queries";
+
+/// Between them, these have wrong answers that are races, bad addresses and counts.
+const EXERCISES: [&str; 2] = ["largest", "reverse"];
+
+pub fn check(repo: &Repo) -> Result<()> {
+    let wasm = setup::wasm_clang(repo).context(Skipped("no clang for WebAssembly"))?;
+    let native = Clang::find().context(Skipped("no native clang"))?;
+    let scratch = tempfile::tempdir()?;
+    let folder = |name| scratch.path().join(name);
+
+    translate(repo, &wasm, BOOK_FOLDER, BOOK_KERNELS, &folder("book"))?;
+    files::copy(
+        &repo.path(BOOK_FOLDER).join(CHILD),
+        &folder("book").join(CHILD),
+    )?;
+    substitutes_are_loaded(repo, scratch.path())?;
+    let mut chapters = tests(repo, CHAPTER_TESTS);
+    process::run(chapters.env("DEVICEEMU_SUBSTITUTES", folder("book")))?;
+
+    translate(
+        repo,
+        &wasm,
+        CONFORMANCE_FOLDER,
+        CONFORMANCE_KERNELS,
+        &folder("wasm"),
+    )?;
+    conformance(repo, &folder("wasm"))?;
+
+    for (name, stem) in sources(CONFORMANCE_FOLDER, CONFORMANCE_KERNELS) {
+        let compiled = Source::read(&repo.path(&name), &name)?.compile_with_clang(&native)?;
+        files::write(
+            &folder("native").join(stem).with_extension("ptx"),
+            compiled.ptx,
+        )?;
+    }
+    conformance(repo, &folder("native"))?;
+    as_a_reader(repo, &native)
+}
+
+/// Each source's path from the root, and its name without an ending.
+fn sources<'a>(folder: &'a str, stems: &'a str) -> impl Iterator<Item = (String, PathBuf)> + 'a {
+    (stems.split(' ')).map(move |stem| (format!("{folder}/{stem}.cu"), stem.into()))
+}
+
+/// Compiles with clang for WebAssembly and the translator, into the folder `out`.
+fn translate(repo: &Repo, clang: &Path, folder: &str, stems: &str, out: &Path) -> Result<()> {
+    let build = ["build", "--workspace", "--example", "translate"];
+    let built = book_repo::build(&mut repo.cargo(build))?;
+    let program = built.iter().find(|it| it.name == "translate");
+    let mut command = Command::new(&program.context("cargo built no translate")?.path);
+    command.arg(clang).arg(out).current_dir(repo.root());
+    process::run(command.args(sources(folder, stems).map(|(name, _)| name)))
+}
+
+fn tests(repo: &Repo, names: &str) -> Command {
+    let mut cargo = repo.cargo(["test", "--workspace", "--no-fail-fast"]);
+    cargo.args(names.split(' ').flat_map(|name| ["--test", name]));
+    cargo.env("BOOK_DEVICE", "emu").args(["--", "--quiet"]);
+    cargo
+}
+
+/// If they were ignored, the rest would only try NVRTC's PTX again. `empty` is a folder with none.
+fn substitutes_are_loaded(repo: &Repo, empty: &Path) -> Result<()> {
+    let output = (tests(repo, "hello").env("DEVICEEMU_SUBSTITUTES", empty)).output()?;
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    ensure!(
+        !output.status.success() && said.contains("hello.ptx"),
+        "chapter 1 should have asked for its substitute:\n{said}"
+    );
+    Ok(())
+}
+
+fn conformance(repo: &Repo, folder: &Path) -> Result<()> {
+    let mut beside_nvrtc = tests(repo, "conformance");
+    process::run(
+        beside_nvrtc
+            .args(["--ignored", "clang::"])
+            .env("CONFORMANCE_CLANG", folder),
+    )?;
+    let mut beside_a_gpu = tests(repo, "conformance");
+    beside_a_gpu.args(CONFORMANCE_TESTS.split(' '));
+    process::run(beside_a_gpu.env("DEVICEEMU_SUBSTITUTES", folder))
+}
+
+/// Edits a kernel and answers exercises, with the native clang in NVRTC's place.
+fn as_a_reader(repo: &Repo, clang: &Clang) -> Result<()> {
+    process::run(tests(repo, "kernel_edits").args(["--ignored", "with_clang::"]))?;
+    for name in EXERCISES {
+        let mut xtask = Command::new(XTASK.as_ref().context("cannot find xtask")?);
+        xtask.args(["exercise", name, "--verify"]);
+        process::run(xtask.env(Clang::VARIABLE, clang.program()))?;
+    }
+    Ok(())
+}
