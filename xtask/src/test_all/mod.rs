@@ -4,6 +4,7 @@ mod browser;
 mod clang;
 mod clients;
 mod install;
+mod playground;
 mod python;
 mod steps;
 mod systems;
@@ -19,6 +20,7 @@ use clap::{ArgMatches, Command};
 
 use crate::cli;
 use steps::{Skipped, Step, STEPS};
+pub use systems::toolchain;
 
 pub fn command() -> Command {
     let extras = names(|step| step.is_extra);
