@@ -4,21 +4,25 @@ import { element, saveFile } from "../dom.js";
 import { describeAccesses, grouped } from "../notes.js";
 import { headline, plain, remark, section, terminal } from "../result.js";
 
-/** @import { Ran } from "../../types.js" */
+/** @import { Ran, Run } from "../../types.js" */
 /** @import { Program } from "../workbench.js" */
 
 /** Of each array. The reader can save the rest. */
 const MOST_SHOWN = 256;
 
-/** @type {(ran: Ran, program: Program) => Node[]} */
-export function outcome(ran, program) {
+/** @type {(ran: Ran, program: Program, launch: Run["launch"]) => Node[]} */
+export function outcome(ran, program, launch) {
+  const isInput = (/** @type {{name: string}} */ { name }) =>
+    launch.arguments?.some((each) => each.name === name && /\bconst\b.*\*/.test(each.type));
+  const [inputs, outputs] = [ran.arrays.filter(isInput), ran.arrays.filter((each) => !isInput(each))];
   const told = [program.warnings, ...ran.findings.map(({ text }) => text.trimEnd())].filter(Boolean).join("\n\n");
   const dropped = ran.unprinted_bytes > 0 ? [remark(`${grouped(ran.unprinted_bytes)} more bytes were not kept.`)] : [];
   return [
     verdict(ran),
     told && terminal(told),
-    ran.arrays.length > 0 && section("Arrays", true, ...ran.arrays.map(array)),
+    outputs.length > 0 && section("Outputs", true, ...outputs.map(array)),
     ran.printed && section("Printed", true, plain(ran.printed), ...dropped),
+    inputs.length > 0 && section("Inputs", false, ...inputs.map(array)),
     section("Profile", false, plain(profile(ran, program))),
     section("PTX", false, plain(program.ptx)),
   ].filter((part) => part instanceof Node);

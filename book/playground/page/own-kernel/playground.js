@@ -75,10 +75,13 @@ function workbench(name, start, example) {
     buttons: [button("Share", share)],
     async perform(program, task) {
       const { file, source, ptx } = program;
-      const ran = await run({ file, source, ptx, ...toRequest(form.typed) }, task);
-      return { parts: outcome(ran, program), findings: ran.findings, profile: ran.profile };
+      const request = { file, source, ptx, ...toRequest(form.typed) };
+      const ran = await run(request, task);
+      return { parts: outcome(ran, program, request.launch), findings: ran.findings, profile: ran.profile };
     },
   });
+  // The link holds the kernel as it was.
+  bench.element.addEventListener("input", () => (link.hidden = true));
   return bench;
 }
 
