@@ -5,6 +5,7 @@ import workbench from "./workbench.css";
 
 document.head.appendChild(document.createElement("style")).textContent = workbench + ownKernel;
 
+export { openListing } from "./listing.js";
 export { openExercise } from "./exercises/exercise.js";
 export { showProgress } from "./exercises/list.js";
 export { openPlayground } from "./own-kernel/playground.js";

@@ -11,6 +11,7 @@ mod exports;
 mod finding;
 mod judge;
 mod profile;
+mod replay;
 mod run;
 
 use anyhow::{Context, Result};
@@ -30,6 +31,7 @@ enum Request {
     Exercises {},
     Judge(judge::Request),
     Run(run::Request),
+    Replay(replay::Request),
     /// For a test of what a page does when this crate has a bug.
     Panic {},
 }
@@ -70,6 +72,7 @@ fn reply(request: &[u8], send: &dyn Fn(Event)) -> Result<Value> {
         Request::Exercises {} => to_value(catalogue::all()?),
         Request::Judge(request) => to_value(judge::judge(request, send)?),
         Request::Run(request) => to_value(run::run(request)?),
+        Request::Replay(request) => to_value(replay::replay(request)?),
         Request::Panic {} => panic!("a panic was asked for"),
     }?)
 }

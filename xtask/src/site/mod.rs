@@ -1,6 +1,7 @@
 //! `cargo xtask site`: the book, with all that it takes to edit and run kernels in its pages.
 
 mod licences;
+mod listings;
 mod pages;
 
 use std::path::{Path, PathBuf};
@@ -62,6 +63,7 @@ pub fn build(repo: &Repo, tools: &Tools) -> Result<PathBuf> {
         &Vec::from_iter(bundled.lines()),
         &site,
     )?;
+    listings::write(repo, &site)?;
     // Whatever else goes into `playground/` is written here, since the pages get its hash.
     pages::mark(&site)?;
     Ok(site)

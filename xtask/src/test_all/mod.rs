@@ -4,6 +4,7 @@ mod browser;
 mod clang;
 mod clients;
 mod install;
+mod listings;
 mod playground;
 mod python;
 pub mod site;

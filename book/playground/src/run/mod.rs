@@ -1,7 +1,7 @@
 //! Runs one kernel, from a description of its grid, its block and its arguments.
 
 mod arguments;
-mod limits;
+pub mod limits;
 
 use anyhow::Result;
 use book_exercises::{Inputs, Program};
@@ -99,7 +99,8 @@ fn launch(
     Ok(launch.run(memory, options))
 }
 
-fn failure(outcome: &Outcome) -> Option<String> {
+/// Why a launch was stopped, if that was not by a finding.
+pub fn failure(outcome: &Outcome) -> Option<String> {
     let assertions = String::from_utf8_lossy(&outcome.assertions);
     Some(match outcome.failure.as_ref()? {
         Failure::Assert => assertions.lines().next().unwrap_or_default().to_owned(),
