@@ -11,6 +11,9 @@ use crate::judge::Judge;
 use crate::parallel;
 use crate::verify::{self, SEED};
 
+/// How many pages share the answers. Each takes some seconds to load its compiler.
+const PAGES: usize = 2;
+
 /// An answer for the page to compile and to judge.
 #[derive(Serialize)]
 pub struct Submission<'a> {
@@ -34,7 +37,7 @@ pub struct Judged {
 pub fn verify(
     repo: &Repo,
     exercises: &[Exercise],
-    page: impl FnOnce(&[Submission]) -> Result<Vec<Judged>>,
+    page: impl Fn(&[Submission]) -> Result<Vec<Judged>> + Sync,
 ) -> Result<()> {
     let chosen = Vec::from_iter(exercises.iter().filter(|each| each.endings().eq(["cu"])));
     let (mut jobs, mut submissions) = (Vec::new(), Vec::new());
@@ -49,7 +52,10 @@ pub fn verify(
             jobs.push((exercise, variation));
         }
     }
-    let (judge, judged) = (Judge::new(repo)?, page(&submissions)?);
+    let judge = Judge::new(repo)?;
+    let batches = Vec::from_iter(submissions.chunks(submissions.len().div_ceil(PAGES).max(1)));
+    let judged = parallel::map(&batches, |batch| page(batch))?;
+    let judged = Vec::from_iter(judged.into_iter().flatten());
     ensure!(judged.len() == jobs.len(), "the page left answers out");
 
     let indices = Vec::from_iter(0..jobs.len());
