@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const source = (/** @type {string} */ path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const source = (/** @type {string} */ path) =>
+  fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 /**
  * @param {string} folder Where the bundles go.

@@ -31,7 +31,11 @@ export async function prebuild(folder, module, clang) {
   }
 
   const exercises = await playground.exercises();
-  await write("exercises.json", exercises.map(({ name, chapter, starter }) => ({ name, chapter, needsTerminal: !starter })));
-  for (const { name, starter } of exercises) if (starter) await compile(`exercises/${name}.json`, starter);
+  await write(
+    "exercises.json",
+    exercises.map(({ name, chapter, starter }) => ({ name, chapter, needsTerminal: !starter })),
+  );
+  for (const { name, starter } of exercises)
+    if (starter) await compile(`exercises/${name}.json`, starter);
   await compile("example.json", { file: "kernel.cu", source: await readFile(EXAMPLE, "utf8") });
 }

@@ -23,6 +23,8 @@ export async function pack(folder, module, clang) {
     return { name, bytes: packed.length };
   };
   const names = (await readdir(join(clang, "gen"))).filter((name) => name.endsWith(".wasm"));
-  const parts = await Promise.all(names.map(async (name) => [name, await packOne(join(clang, "gen", name))]));
+  const parts = await Promise.all(
+    names.map(async (name) => [name, await packOne(join(clang, "gen", name))]),
+  );
   return { emulator: { module: await packOne(module) }, clang: Object.fromEntries(parts) };
 }

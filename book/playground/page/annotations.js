@@ -22,7 +22,11 @@ class NoteBelow extends WidgetType {
   }
 
   toDOM() {
-    const box = element("div", { className: `line-note line-note-${this.note.kind}` }, this.note.text);
+    const box = element(
+      "div",
+      { className: `line-note line-note-${this.note.kind}` },
+      this.note.text,
+    );
     box.style.setProperty("--indent", String(this.indent));
     return box;
   }
@@ -47,7 +51,8 @@ function draw(notes, text) {
     if (note.line < 1 || note.line > text.lines) continue;
     const line = text.line(note.line);
     const widget = new NoteBelow(note, Math.max(0, line.text.search(/\S/)));
-    if (note.kind !== "count") below.push(Decoration.line({ class: `line-${note.kind}` }).range(line.from));
+    if (note.kind !== "count")
+      below.push(Decoration.line({ class: `line-${note.kind}` }).range(line.from));
     if (note.text) below.push(Decoration.widget({ widget, block: true, side: 1 }).range(line.to));
     if (note.margin) beside.push(new NoteBeside(note.margin).range(line.from));
   }
@@ -63,4 +68,7 @@ const drawn = StateField.define({
   provide: (field) => EditorView.decorations.from(field, ({ below }) => below),
 });
 
-export const annotations = [drawn, gutter({ class: "line-counts", markers: (view) => view.state.field(drawn).beside })];
+export const annotations = [
+  drawn,
+  gutter({ class: "line-counts", markers: (view) => view.state.field(drawn).beside }),
+];

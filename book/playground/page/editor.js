@@ -33,7 +33,8 @@ export class Editor {
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]),
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of(({ transactions }) => {
-          if (transactions.some((each) => each.docChanged && !each.annotation(Transaction.remote))) onEdit();
+          if (transactions.some((each) => each.docChanged && !each.annotation(Transaction.remote)))
+            onEdit();
         }),
       ],
     });

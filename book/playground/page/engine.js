@@ -25,7 +25,10 @@ let module;
 const waiting = new Set();
 
 /** @type {(file: {name: string, bytes: number}) => Packed} */
-const located = ({ name, bytes }) => ({ address: new URL(`playground/${name}`, bookSite.root).href, bytes });
+const located = ({ name, bytes }) => ({
+  address: new URL(`playground/${name}`, bookSite.root).href,
+  bytes,
+});
 
 function emulatorModule() {
   module ??= download("The emulator", located(PACKED.emulator.module)).then(WebAssembly.compile);
@@ -52,16 +55,22 @@ export async function fetchData(name) {
 /** Loads clang, unless its worker has it. Call it only in the compiler's turn. */
 async function loadCompiler() {
   if (compiler.isAlive) return;
-  const files = Object.entries(PACKED.clang).map(([name, file]) => /** @type {const} */ ([name, located(file)]));
+  const files = Object.entries(PACKED.clang).map(
+    ([name, file]) => /** @type {const} */ ([name, located(file)]),
+  );
   const megabytes = Math.round(files.reduce((sum, [, file]) => sum + file.bytes, 0) / 1e6);
   const hear = (/** @type {News} */ news) => {
     if (!("fraction" in news)) return;
     for (const say of waiting) {
-      if (news.fraction < 1) say(`Downloading the compiler (${megabytes} MB, once)…`, news.fraction);
+      if (news.fraction < 1)
+        say(`Downloading the compiler (${megabytes} MB, once)…`, news.fraction);
       else say("Starting the compiler…");
     }
   };
-  await compiler.send({ load: { module: await emulatorModule(), files: Object.fromEntries(files) } }, hear);
+  await compiler.send(
+    { load: { module: await emulatorModule(), files: Object.fromEntries(files) } },
+    hear,
+  );
 }
 
 /**
@@ -87,7 +96,9 @@ export function compile(file, source, { signal, say }) {
     say("Compiling…");
     const limit = new TimeLimit(signal, COMPILER_SECONDS, "The compiler", "");
     limit.restart();
-    return compiler.send({ compile: { file, source } }, () => {}, limit.signal).finally(() => limit.end());
+    return compiler
+      .send({ compile: { file, source } }, () => {}, limit.signal)
+      .finally(() => limit.end());
   });
   return unlessStopped(compiled, signal).finally(() => waiting.delete(say));
 }
@@ -105,7 +116,11 @@ export function ask(request, { signal, say }, onCase) {
   const reply = emulator.inTurn(async () => {
     const module = await unlessStopped(emulatorModule(), signal);
     say("Running…");
-    return emulator.send({ ask: { module, request } }, (news) => "case" in news && onCase?.(news.case), signal);
+    return emulator.send(
+      { ask: { module, request } },
+      (news) => "case" in news && onCase?.(news.case),
+      signal,
+    );
   });
   return unlessStopped(reply, signal);
 }
@@ -115,7 +130,12 @@ export const run = (launch, task) => ask({ run: launch }, task);
 
 /** @type {(answer: Answer, task: Task) => Promise<Verdict>} */
 export function judge(answer, { signal, say }) {
-  const limit = new TimeLimit(signal, CASE_SECONDS, "It", " Look for a loop or a wait that never ends.");
+  const limit = new TimeLimit(
+    signal,
+    CASE_SECONDS,
+    "It",
+    " Look for a loop or a wait that never ends.",
+  );
   const onCase = (/** @type {Case} */ { number, title }) => {
     say(`Case ${number}: ${title}`);
     limit.restart();

@@ -16,8 +16,10 @@ const CPP = HighlightStyle.define([
 
 /** CUDA's own words, which a grammar of C++ takes for names. */
 const CUDA = new MatchDecorator({
-  regexp: /\b(?:(__\w+__)|__\w+|threadIdx|blockIdx|blockDim|gridDim|warpSize|printf|atomic[A-Z]\w*)\b/g,
-  decoration: ([, keyword]) => Decoration.mark({ class: keyword ? "hljs-keyword" : "hljs-built_in" }),
+  regexp:
+    /\b(?:(__\w+__)|__\w+|threadIdx|blockIdx|blockDim|gridDim|warpSize|printf|atomic[A-Z]\w*)\b/g,
+  decoration: ([, keyword]) =>
+    Decoration.mark({ class: keyword ? "hljs-keyword" : "hljs-built_in" }),
 });
 
 const cudaWords = ViewPlugin.define(

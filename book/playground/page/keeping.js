@@ -40,8 +40,14 @@ export class Keeping {
     this.#shown = earlier.length;
     const versions = earlier.flatMap((text, index) => [
       plain(text),
-      element("div", { className: "run-bar" }, button(`Restore version ${index + 1}`, () => this.#restore(text))),
+      element(
+        "div",
+        { className: "run-bar" },
+        button(`Restore version ${index + 1}`, () => this.#restore(text)),
+      ),
     ]);
-    this.#versions.replaceChildren(section(`Earlier versions (${earlier.length})`, false, ...versions));
+    this.#versions.replaceChildren(
+      section(`Earlier versions (${earlier.length})`, false, ...versions),
+    );
   }
 }

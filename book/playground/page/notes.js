@@ -28,7 +28,11 @@ export function compilerNotes(log, file) {
   const messages = [...log.matchAll(/^(.+?):(\d+):(?:\d+:)? ((?:fatal )?(error|warning): .*)/gm)];
   return messages
     .filter(([, named]) => named === file)
-    .map(([, , line, text, kind]) => ({ line: Number(line), kind: kind === "error" ? kind : "warning", text }));
+    .map(([, , line, text, kind]) => ({
+      line: Number(line),
+      kind: kind === "error" ? kind : "warning",
+      text,
+    }));
 }
 
 /** @type {(profile: Line[], file: string) => Note[]} */

@@ -80,10 +80,19 @@ export class Workbench {
     const reset = button("Reset", () => this.#replace(original));
     const controls = [this.#runButton, reset, ...buttons, this.#countsLabel, this.status.element];
     const label = element("span", { className: "file-name" }, file);
-    const licences = element("a", { href: new URL("licences.txt", bookSite.root).href }, "Licences");
+    const licences = element(
+      "a",
+      { href: new URL("licences.txt", bookSite.root).href },
+      "Licences",
+    );
     this.element = element(
       "div",
-      { className: "bench", role: "group", ariaLabel: file, onkeydown: (event) => this.#pressed(event) },
+      {
+        className: "bench",
+        role: "group",
+        ariaLabel: file,
+        onkeydown: (event) => this.#pressed(event),
+      },
       element("div", { className: "bench-source" }, label, this.#editor.element),
       form,
       element("div", { className: "run-bar" }, ...controls),
@@ -123,7 +132,10 @@ export class Workbench {
     const { signal } = (this.#running = new AbortController());
     const [text, { file }] = [this.#editor.text, this.#options];
     /** @type {Task} */
-    const task = { signal, say: (words, fraction) => signal.aborted || this.status.say(words, fraction) };
+    const task = {
+      signal,
+      say: (words, fraction) => signal.aborted || this.status.say(words, fraction),
+    };
     this.#runButton.textContent = "Stop";
     this.#result.ariaBusy = "true";
     /** @type {Shown} */
@@ -137,11 +149,16 @@ export class Workbench {
           ? { parts: [headline("bad", "It does not compile."), terminal(log)] }
           : await this.#options.perform(program, task);
     } catch (error) {
-      shown = { parts: [signal.aborted ? headline("plain", "Stopped.") : headline("bad", sentence(error))] };
+      shown = {
+        parts: [signal.aborted ? headline("plain", "Stopped.") : headline("bad", sentence(error))],
+      };
     }
     const { parts, findings = [], profile = [] } = shown;
     const counts = countNotes(profile, file);
-    this.#noted = { text, notes: [...compilerNotes(log, file), ...findingNotes(findings), ...counts] };
+    this.#noted = {
+      text,
+      notes: [...compilerNotes(log, file), ...findingNotes(findings), ...counts],
+    };
     this.#countsLabel.hidden = counts.length === 0;
     this.#annotate();
     this.show(...parts);
@@ -154,7 +171,8 @@ export class Workbench {
   /** @type {(task: Task) => Promise<Program | {error: string}>} */
   async #program(task) {
     const [{ file, original, ptx }, source] = [this.#options, this.source];
-    if (ptx !== undefined && this.#editor.text === original) return { file, source, ptx, warnings: "" };
+    if (ptx !== undefined && this.#editor.text === original)
+      return { file, source, ptx, warnings: "" };
     if (this.#compiled?.source === source) return this.#compiled;
     const compiled = await compile(file, source, task);
     return "error" in compiled ? compiled : (this.#compiled = { file, source, ...compiled });

@@ -48,12 +48,18 @@ export class WorkerClient {
    */
   async send(request, hear, signal) {
     signal?.throwIfAborted();
-    const worker = (this.#worker ??= new Worker(bookSite.address(this.#script), { type: "module" }));
+    const worker = (this.#worker ??= new Worker(bookSite.address(this.#script), {
+      type: "module",
+    }));
     /** @type {Promise<Reply>} */
     const reply = new Promise((resolve, reject) => {
       // An event with no message means that the script did not come.
       worker.onerror = ({ message }) =>
-        reject(message ? new Error(`${this.#what} failed: ${message}`) : failedDownload(this.#what, null));
+        reject(
+          message
+            ? new Error(`${this.#what} failed: ${message}`)
+            : failedDownload(this.#what, null),
+        );
       worker.onmessage = (/** @type {MessageEvent<Response>} */ { data }) => {
         if ("reply" in data) resolve(/** @type {Reply} */ (data.reply));
         else if ("failed" in data) reject(new Error(data.failed));

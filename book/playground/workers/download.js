@@ -38,7 +38,9 @@ export async function download(what, { address, bytes }, count = () => {}) {
 export function failedDownload(what, cause) {
   // A `TypeError` is the browser's own, and says no more than that it failed.
   const reason = cause instanceof Error && cause.name === "Error" ? `: ${cause.message}` : "";
-  return new Error(`${what} could not be downloaded${reason}. Check your connection, and try again.`);
+  return new Error(
+    `${what} could not be downloaded${reason}. Check your connection, and try again.`,
+  );
 }
 
 /** @type {(address: string, cache: RequestCache, count: (bytes: number) => void) => Promise<Blob>} */
@@ -51,7 +53,7 @@ async function fetchCounting(address, cache, count) {
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
     const reader = response.body.getReader();
     const pieces = [];
-    for (let piece; (piece = (await reader.read()).value); ) {
+    for (let piece; (piece = (await reader.read()).value);) {
       clearTimeout(timer);
       timer = wait();
       pieces.push(piece);
@@ -74,6 +76,7 @@ function unpack(packed) {
  */
 async function replace(cache, address, packed) {
   const stem = (/** @type {string} */ name) => name.slice(0, name.lastIndexOf("-"));
-  for (const { url } of await cache.keys()) if (stem(url) === stem(address)) await cache.delete(url);
+  for (const { url } of await cache.keys())
+    if (stem(url) === stem(address)) await cache.delete(url);
   await cache.put(address, new Response(packed));
 }

@@ -11,19 +11,31 @@ import { inRepo, readRepo } from "./reader.js";
 
 const exercises = JSON.parse(await readRepo("target/site/playground/exercises.json"));
 
-siteTest("each exercise's page has Run and Edit, or says that it needs the terminal", async (reader) => {
-  assert.ok(exercises.length >= 38);
-  for (const { name, chapter, needsTerminal } of exercises) {
-    await reader.open(`${chapter}/exercise-${name}.html`);
-    const starter = reader.page.locator(`pre:has(code[class*="/${name}/starter."]) + :is(.run-offer, .run-note)`);
-    assert.match(await starter.innerText(), needsTerminal ? /needs the terminal/ : /^Run\s+Edit$/, name);
-  }
-});
+siteTest(
+  "each exercise's page has Run and Edit, or says that it needs the terminal",
+  async (reader) => {
+    assert.ok(exercises.length >= 38);
+    for (const { name, chapter, needsTerminal } of exercises) {
+      await reader.open(`${chapter}/exercise-${name}.html`);
+      const starter = reader.page.locator(
+        `pre:has(code[class*="/${name}/starter."]) + :is(.run-offer, .run-note)`,
+      );
+      assert.match(
+        await starter.innerText(),
+        needsTerminal ? /needs the terminal/ : /^Run\s+Edit$/,
+        name,
+      );
+    }
+  },
+);
 
 siteTest("a starter's finding is marked at its line, in the terminal's words", async (reader) => {
   await reader.open("02-vector-add/exercise-pairs.html");
   await reader.press("Run");
-  assert.match(await reader.result(), /^pairs failed \(out-of-bounds\)[^]*Case 2: n = 9[^]*pairs --seed \d+/);
+  assert.match(
+    await reader.result(),
+    /^pairs failed \(out-of-bounds\)[^]*Case 2: n = 9[^]*pairs --seed \d+/,
+  );
   assert.deepEqual(await reader.marked(), ["y[i + 1] = 2 * x[i + 1];"]);
   const note = await reader.bench.locator(".line-note-error").innerText();
   const terminal = await readRepo("book/src/outputs/exercise-finding.txt");
@@ -31,33 +43,49 @@ siteTest("a starter's finding is marked at its line, in the terminal's words", a
   for (const line of note.split("\n")) assert.ok(terminal.includes(line), line);
 });
 
-siteTest("an answer is held to its limits, survives a reload, and passes in the terminal", async (reader, t) => {
-  const { page } = reader;
-  const solution = `// Café ☕\n${await readRepo("book/exercises/02-vector-add/coalesce/solution.cu")}`;
-  await reader.open("02-vector-add/exercise-coalesce.html");
-  await reader.press("Run");
-  assert.match(await reader.result(), /^coalesce failed[^]*sectors/);
-  await page.getByText("Hint 1").click();
-  await reader.write("// A first attempt\n");
-  await reader.press("Reset");
-  await reader.write(solution);
-  assert.match(await reader.run(), /^Passed/);
+siteTest(
+  "an answer is held to its limits, survives a reload, and passes in the terminal",
+  async (reader, t) => {
+    const { page } = reader;
+    const solution = `// Café ☕\n${await readRepo("book/exercises/02-vector-add/coalesce/solution.cu")}`;
+    await reader.open("02-vector-add/exercise-coalesce.html");
+    await reader.press("Run");
+    assert.match(await reader.result(), /^coalesce failed[^]*sectors/);
+    await page.getByText("Hint 1").click();
+    await reader.write("// A first attempt\n");
+    await reader.press("Reset");
+    await reader.write(solution);
+    assert.match(await reader.run(), /^Passed/);
 
-  await page.reload();
-  assert.equal(await reader.result(), "This answer has passed.");
-  assert.equal(await reader.text(), solution);
+    await page.reload();
+    assert.equal(await reader.result(), "This answer has passed.");
+    assert.equal(await reader.text(), solution);
 
-  await reader.open("exercises.html");
-  await reader.press("Show my progress");
-  assert.match(await page.getByRole("row", { name: "coalesce" }).innerText(), /passed$/);
-  const folder = await mkdtemp(join(tmpdir(), "answers-"));
-  t.after(() => rm(folder, { recursive: true }));
-  execFileSync("python3", ["-m", "zipfile", "--extract", await reader.download("Download my answers"), folder]);
-  assert.equal(await readFile(join(folder, "work/old/coalesce-1.cu"), "utf8"), "// A first attempt\n");
+    await reader.open("exercises.html");
+    await reader.press("Show my progress");
+    assert.match(await page.getByRole("row", { name: "coalesce" }).innerText(), /passed$/);
+    const folder = await mkdtemp(join(tmpdir(), "answers-"));
+    t.after(() => rm(folder, { recursive: true }));
+    execFileSync("python3", [
+      "-m",
+      "zipfile",
+      "--extract",
+      await reader.download("Download my answers"),
+      folder,
+    ]);
+    assert.equal(
+      await readFile(join(folder, "work/old/coalesce-1.cu"), "utf8"),
+      "// A first attempt\n",
+    );
 
-  const options = { cwd: inRepo(""), env: { ...process.env, BOOK_WORK: join(folder, "work") }, encoding: "utf8" };
-  const terminal = (...words) => execFileSync(process.env.XTASK, ["exercise", ...words], options);
-  assert.match(terminal(), /coalesce .* passed\n[^]*\n1 of \d+ passed/);
-  assert.match(terminal("coalesce", "--hint"), /Hint 2 of/);
-  assert.match(terminal("coalesce"), /coalesce passed/);
-});
+    const options = {
+      cwd: inRepo(""),
+      env: { ...process.env, BOOK_WORK: join(folder, "work") },
+      encoding: "utf8",
+    };
+    const terminal = (...words) => execFileSync(process.env.XTASK, ["exercise", ...words], options);
+    assert.match(terminal(), /coalesce .* passed\n[^]*\n1 of \d+ passed/);
+    assert.match(terminal("coalesce", "--hint"), /Hint 2 of/);
+    assert.match(terminal("coalesce"), /coalesce passed/);
+  },
+);

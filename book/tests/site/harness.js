@@ -28,11 +28,20 @@ export function siteTest(name, body, { folder = "target/site", viewport = LAPTOP
     const faults = [];
     context.on("weberror", (event) => faults.push(`a script failed: ${event.error().message}`));
     context.on("request", (request) => {
-      if (!request.url().replace(/^blob:/, "").startsWith(new URL(server.root).origin) && !request.url().startsWith("data:")) {
+      if (
+        !request
+          .url()
+          .replace(/^blob:/, "")
+          .startsWith(new URL(server.root).origin) &&
+        !request.url().startsWith("data:")
+      ) {
         faults.push(`another host was asked: ${request.url()}`);
       }
     });
-    context.on("response", (response) => response.status() === 404 && faults.push(`missing: ${response.url()}`));
+    context.on(
+      "response",
+      (response) => response.status() === 404 && faults.push(`missing: ${response.url()}`),
+    );
     try {
       await body(new Reader(await context.newPage(), server), t);
       assert.deepEqual(faults, []);

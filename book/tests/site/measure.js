@@ -9,8 +9,10 @@ import { Server } from "./server.js";
 const ROUNDS = 3;
 /** Each page's first Run is pressed. An exercise is edited to its solution. */
 const PAGES = [
+  ["Chapter 3's Julia set", "03-julia/grids.html"],
+  ["Chapter 4's tree", "04-dot/tree.html"],
+  ["Chapter 12's tiles", "12-matmul/tiles.html"],
   ["The playground's example", "playground/index.html"],
-  ["Chapter 4's exercise `largest`", "04-dot/exercise-largest.html", "04-dot/largest"],
   ["Chapter 12's exercise `patch`", "12-matmul/exercise-patch.html", "12-matmul/patch"],
 ];
 const DOWNLOADS = [
@@ -30,8 +32,11 @@ async function timedRun(reader, expected = /./) {
       new Promise((resolve) => {
         const start = performance.now();
         button.click();
-        const isDone = () => document.querySelector(".bench-result:not([aria-busy]) .result-headline");
-        const watcher = new MutationObserver(() => isDone() && resolve((performance.now() - start) / 1000));
+        const isDone = () =>
+          document.querySelector(".bench-result:not([aria-busy]) .result-headline");
+        const watcher = new MutationObserver(
+          () => isDone() && resolve((performance.now() - start) / 1000),
+        );
         watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
       }),
   );
@@ -46,11 +51,13 @@ async function visit(browser, server, page, exercise) {
   const reader = new Reader(await context.newPage(), server);
   await reader.open(page);
   const unchanged = await timedRun(reader);
-  const text = exercise ? await readRepo(`book/exercises/${exercise}/solution.cu`) : await reader.text();
+  const text = exercise
+    ? await readRepo(`book/exercises/${exercise}/solution.cu`)
+    : await reader.text();
   let edits = 0;
   const edit = async () => {
     await reader.write(`${text}\n// Edit ${++edits}`);
-    return timedRun(reader, /^(Passed|It ran to its end)|verified/i);
+    return timedRun(reader, /^(Passed|It ran to its end)|^Verified/);
   };
   const [first, later] = [await edit(), median([await edit(), await edit(), await edit()])];
   await reader.page.reload();
@@ -61,13 +68,24 @@ async function visit(browser, server, page, exercise) {
 
 const [browser, server] = [await startBrowser(), await Server.start(inRepo("target/site"))];
 try {
-  console.log(`Chromium ${browser.version()}, ${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[0]}\n`);
-  row("seconds, from Run to the result", "unchanged", "first edit", "first edit, compiler cached", "later edits");
+  console.log(
+    `Chromium ${browser.version()}, ${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[0]}\n`,
+  );
+  row(
+    "seconds, from Run to the result",
+    "unchanged",
+    "first edit",
+    "first edit, compiler cached",
+    "later edits",
+  );
   console.log("|---|--:|--:|--:|--:|");
   for (const [name, page, exercise] of PAGES) {
     const visits = [];
     while (visits.length < ROUNDS) visits.push(await visit(browser, server, page, exercise));
-    row(name, ...visits[0].map((_, column) => median(visits.map((times) => times[column])).toFixed(2)));
+    row(
+      name,
+      ...visits[0].map((_, column) => median(visits.map((times) => times[column])).toFixed(2)),
+    );
   }
 
   console.log("\n| download | MB |\n|---|--:|");

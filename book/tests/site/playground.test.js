@@ -7,33 +7,47 @@ import { readRepo } from "./reader.js";
 
 const PAGE = "playground/index.html";
 const example = await readRepo("book/src/playground/kernel.cu");
-const kernel = (body) => `extern "C" __global__ void block_sums(const float *x, float *sums, int n) {\n${body}\n}\n`;
+const kernel = (body) =>
+  `extern "C" __global__ void block_sums(const float *x, float *sums, int n) {\n${body}\n}\n`;
 const MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
 
 const field = (reader, label) => reader.page.getByLabel(label, { exact: true });
 const unfold = async (reader, title) => {
   await reader.bench.locator("summary", { hasText: title }).click();
-  return reader.bench.locator("details", { has: reader.page.locator("summary", { hasText: title }) }).innerText();
+  return reader.bench
+    .locator("details", { has: reader.page.locator("summary", { hasText: title }) })
+    .innerText();
 };
 
-siteTest("the example shows its arrays, its printf, its profile and its PTX, with no compiler", async (reader) => {
-  await reader.open(PAGE);
-  const result = await reader.run();
-  assert.match(result, /^It ran to its end[^]*sums: 4 values\s+160\.0\s+160\.0\s+160\.0\s+20\.0\s[^]*block 3 has 20/);
-  assert.match(await unfold(reader, "Profile"), /cells\[threadIdx\.x\] = i < n.*\n.*global load: 7 requests/);
-  assert.match(await unfold(reader, "PTX"), /\.entry block_sums\(/);
-  assert.deepEqual(reader.server.take(/compiler|llvm/), []);
-  assert.match(await reader.bench.innerText(), /clang, so counts may differ from NVRTC's/);
+siteTest(
+  "the example shows its arrays, its printf, its profile and its PTX, with no compiler",
+  async (reader) => {
+    await reader.open(PAGE);
+    const result = await reader.run();
+    assert.match(
+      result,
+      /^It ran to its end[^]*sums: 4 values\s+160\.0\s+160\.0\s+160\.0\s+20\.0\s[^]*block 3 has 20/,
+    );
+    assert.match(
+      await unfold(reader, "Profile"),
+      /cells\[threadIdx\.x\] = i < n.*\n.*global load: 7 requests/,
+    );
+    assert.match(await unfold(reader, "PTX"), /\.entry block_sums\(/);
+    assert.deepEqual(reader.server.take(/compiler|llvm/), []);
+    assert.match(await reader.bench.innerText(), /clang, so counts may differ from NVRTC's/);
 
-  assert.equal(await reader.bench.locator(".line-counts span").count(), 0);
-  await field(reader, "Counts").check();
-  await reader.bench.locator(".line-note-count", { hasText: "global load: 7 requests" }).waitFor();
-  assert.match(await reader.bench.locator(".line-counts span").first().innerText(), /^[\d,]+$/);
+    assert.equal(await reader.bench.locator(".line-counts span").count(), 0);
+    await field(reader, "Counts").check();
+    await reader.bench
+      .locator(".line-note-count", { hasText: "global load: 7 requests" })
+      .waitFor();
+    assert.match(await reader.bench.locator(".line-counts span").first().innerText(), /^[\d,]+$/);
 
-  await field(reader, "Values").first().fill("random(5, 5)");
-  await field(reader, "Values").last().fill("65");
-  assert.match(await reader.run(), /sums: 2 values\s+320\.0\s+5\.0\s/);
-});
+    await field(reader, "Values").first().fill("random(5, 5)");
+    await field(reader, "Values").last().fill("65");
+    assert.match(await reader.run(), /sums: 2 values\s+320\.0\s+5\.0\s/);
+  },
+);
 
 siteTest("a launch that is wrong gets a clear message", async (reader) => {
   await reader.open(PAGE);
@@ -63,13 +77,19 @@ siteTest("an edited kernel", async (reader, t) => {
   await t.test("a deleted barrier is a race, marked at both lines", async () => {
     await reader.write(example.replace("    __syncthreads();\n", ""));
     assert.match(await reader.run(), /^The emulator found a mistake[^]*error\[race\]/);
-    const lines = ["cells[threadIdx.x] = i < n ? x[i] : 0;", "cells[threadIdx.x] += cells[threadIdx.x + half];"];
+    const lines = [
+      "cells[threadIdx.x] = i < n ? x[i] : 0;",
+      "cells[threadIdx.x] += cells[threadIdx.x + half];",
+    ];
     assert.deepEqual(await reader.marked(), lines);
   });
 
   await t.test("a syntax error is marked at its line", async () => {
     await reader.write(kernel("sums[0] = 1\nsums[1] = 2;"));
-    assert.match(await reader.run(), /^It does not compile[^]*kernel\.cu:2:12: error: expected ';'/);
+    assert.match(
+      await reader.run(),
+      /^It does not compile[^]*kernel\.cu:2:12: error: expected ';'/,
+    );
     assert.deepEqual(await reader.marked(), ["sums[0] = 1"]);
   });
 

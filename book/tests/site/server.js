@@ -6,7 +6,12 @@ import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
 const SUB_PATH = "/some/where/";
-const TYPES = { ".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml" };
+const TYPES = {
+  ".css": "text/css",
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+};
 
 export class Server {
   /** Each file that was asked for, as `{name, bytes}`. One that is missing has no `bytes`. */
@@ -25,16 +30,24 @@ export class Server {
   async #answer(folder, request, response) {
     const path = decodeURIComponent(new URL(request.url, this.root).pathname);
     const name = path.startsWith(SUB_PATH) ? path.slice(SUB_PATH.length) : path;
-    const body = name === path ? undefined : await readFile(join(folder, normalize(`/${name}`))).catch(() => {});
+    const body =
+      name === path
+        ? undefined
+        : await readFile(join(folder, normalize(`/${name}`))).catch(() => {});
     this.requests.push({ name, bytes: body?.length });
     if (!body) return response.writeHead(404).end();
     if (this.intercept(name, body, response)) return;
-    response.writeHead(200, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" }).end(body);
+    response
+      .writeHead(200, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" })
+      .end(body);
   }
 
   /** The names that were asked for since this was last called, of those that match. */
   take(pattern = /^playground\/.*\.(js|json|bin)$/) {
-    return this.requests.splice(0).map(({ name }) => name).filter((name) => pattern.test(name));
+    return this.requests
+      .splice(0)
+      .map(({ name }) => name)
+      .filter((name) => pattern.test(name));
   }
 
   close() {

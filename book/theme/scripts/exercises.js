@@ -20,17 +20,23 @@
       listing.after(line);
     } else {
       const atOnce = bookSite.isStored(`exercise/${name}`);
-      bookSite.offer(listing, (code, pressed) => code.openExercise(listing, name, pressed), { atOnce });
+      bookSite.offer(listing, (code, pressed) => code.openExercise(listing, name, pressed), {
+        atOnce,
+      });
     }
   }
 
   const progress = document.querySelector(".exercise-progress");
   if (progress && bookSite.isBuilt) {
-    bookSite.offer(progress, (code) => code.showProgress(progress), { buttons: ["Show my progress"] });
+    bookSite.offer(progress, (code) => code.showProgress(progress), {
+      buttons: ["Show my progress"],
+    });
   }
 
   const example = document.querySelector(".own-kernel > pre");
   if (example) {
-    bookSite.offer(example, (code, pressed) => code.openPlayground(example, pressed), { atOnce: true });
+    bookSite.offer(example, (code, pressed) => code.openPlayground(example, pressed), {
+      atOnce: true,
+    });
   }
 })();

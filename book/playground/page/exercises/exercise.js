@@ -33,20 +33,30 @@ export async function openExercise(listing, name, pressed) {
 /** @type {(name: string, program: Program, task: Task) => Promise<Shown>} */
 async function check(name, { source, ptx, warnings }, task) {
   const seed = Math.floor(Math.random() * 1e9);
-  const { failure, told, findings } = await judge({ exercise: name, source, ptx, warnings, seed }, task);
+  const { failure, told, findings } = await judge(
+    { exercise: name, source, ptx, warnings, seed },
+    task,
+  );
   if (!failure) {
     record(name, { passed: fingerprint(source) });
     return { parts: [headline("good", "Passed."), terminal(told)], findings };
   }
   if (progressOf(name).passed === fingerprint(source)) record(name, { passed: undefined });
-  const again = remark(`The same inputs, in the terminal: cargo xtask exercise ${name} --seed ${seed}`);
-  return { parts: [headline("bad", `${name} failed (${failure.kind}).`), terminal(told), again], findings };
+  const again = remark(
+    `The same inputs, in the terminal: cargo xtask exercise ${name} --seed ${seed}`,
+  );
+  return {
+    parts: [headline("bad", `${name} failed (${failure.kind}).`), terminal(told), again],
+    findings,
+  };
 }
 
 /** @param {string} name Records each hint that is unfolded, so that `--hint` goes on from there. */
 function countHints(name) {
   for (const details of document.querySelectorAll("details")) {
-    const hints = Number(/^Hint (\d+)$/.exec(details.querySelector("summary")?.textContent ?? "")?.[1]);
+    const hints = Number(
+      /^Hint (\d+)$/.exec(details.querySelector("summary")?.textContent ?? "")?.[1],
+    );
     const count = () => details.open && hints > progressOf(name).hints && record(name, { hints });
     details.addEventListener("toggle", count);
     count();

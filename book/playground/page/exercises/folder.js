@@ -17,7 +17,9 @@ export function downloadAnswers(names) {
   for (const name of names) {
     const [{ text, earlier }, entry] = [new Draft(`exercise/${name}`), progressOf(name)];
     if (text !== null) files[`work/${name}.cu`] = strToU8(text);
-    earlier.forEach((attempt, index) => (files[`work/old/${name}-${index + 1}.cu`] = strToU8(attempt)));
+    earlier.forEach(
+      (attempt, index) => (files[`work/old/${name}-${index + 1}.cu`] = strToU8(attempt)),
+    );
     if (entry.hints > 0 || entry.passed) exercises[name] = entry;
   }
   files["work/progress.json"] = strToU8(`${JSON.stringify({ format: 1, exercises }, null, 2)}\n`);

@@ -13,19 +13,31 @@ export async function showProgress(place) {
   const passed = names.filter((name) => standing(name) === "passed").length;
   const inPages = all.filter(({ needsTerminal }) => !needsTerminal).length;
   const download = button("Download my answers", () => downloadAnswers(names));
-  const summary = element("span", { role: "status" }, `${passed} of ${inPages} have passed in this browser.`);
+  const summary = element(
+    "span",
+    { role: "status" },
+    `${passed} of ${inPages} have passed in this browser.`,
+  );
   const headings = ["chapter", "exercise", "progress"].map((words) => element("th", {}, words));
   const head = element("thead", {}, element("tr", {}, ...headings));
   place.replaceChildren(
     element("div", { className: "run-bar" }, download, summary),
-    element("div", { className: "table-wrapper" }, element("table", {}, head, element("tbody", {}, ...all.map(row)))),
+    element(
+      "div",
+      { className: "table-wrapper" },
+      element("table", {}, head, element("tbody", {}, ...all.map(row))),
+    ),
   );
   download.focus({ preventScroll: true });
 }
 
 /** @param {Listed} exercise */
 function row({ name, chapter, needsTerminal }) {
-  const link = element("a", { href: new URL(`${chapter}/exercise-${name}.html`, bookSite.root).href }, name);
+  const link = element(
+    "a",
+    { href: new URL(`${chapter}/exercise-${name}.html`, bookSite.root).href },
+    name,
+  );
   const words = needsTerminal ? "needs the terminal" : standing(name);
   const className = words === "passed" ? "result-good" : needsTerminal ? "result-faint" : "";
   const cells = [String(parseInt(chapter)), link, element("span", { className }, words)];

@@ -74,7 +74,9 @@ export class LaunchForm {
       this.#field(argument, "length", "Length"),
       this.#field(argument, "values", "Values"),
     ];
-    const [, , length, values] = fields.map((field) => /** @type {HTMLInputElement} */ (field.control));
+    const [, , length, values] = fields.map(
+      (field) => /** @type {HTMLInputElement} */ (field.control),
+    );
     const suitType = () => {
       length.disabled = !isArray(argument.type);
       values.placeholder = length.disabled ? "" : "unwritten";
@@ -82,7 +84,12 @@ export class LaunchForm {
     suitType();
     return element(
       "div",
-      { className: "launch-argument", role: "group", ariaLabel: `Argument ${index + 1}`, oninput: suitType },
+      {
+        className: "launch-argument",
+        role: "group",
+        ariaLabel: `Argument ${index + 1}`,
+        oninput: suitType,
+      },
       ...fields,
       element("span", { className: "run-bar" }, remove),
     );
@@ -95,7 +102,12 @@ export class LaunchForm {
    * @param {string} label
    */
   #field(object, key, label, placeholder = "") {
-    const input = element("input", { value: object[key], placeholder, spellcheck: false, autocapitalize: "off" });
+    const input = element("input", {
+      value: object[key],
+      placeholder,
+      spellcheck: false,
+      autocapitalize: "off",
+    });
     input.addEventListener("input", () => {
       object[key] = input.value;
       this.#onEdit();

@@ -29,7 +29,8 @@ export const EXAMPLE = {
  */
 export function isTyped(value) {
   /** @type {(object: unknown, keys: string) => boolean} */
-  const hasTexts = (object, keys) => keys.split(" ").every((key) => typeof Object(object)[key] === "string");
+  const hasTexts = (object, keys) =>
+    keys.split(" ").every((key) => typeof Object(object)[key] === "string");
   const list = Object(value).arguments;
   return (
     hasTexts(value, "kernel grid block shared") &&
@@ -47,9 +48,15 @@ export function toRequest({ kernel, grid, block, shared, arguments: list }) {
   for (const [words, text] of Object.entries({ "kernel's name": kernel, grid, block })) {
     if (!text.trim()) throw new Error(`Give the ${words}.`);
   }
-  if (!/^\d{0,9}$/.test(shared.trim())) throw new Error("Give the shared bytes as a whole number, or leave them out.");
+  if (!/^\d{0,9}$/.test(shared.trim()))
+    throw new Error("Give the shared bytes as a whole number, or leave them out.");
   return {
-    launch: { kernel: kernel.trim(), grid: formulas(grid), block: formulas(block), arguments: list.map(toArgument) },
+    launch: {
+      kernel: kernel.trim(),
+      grid: formulas(grid),
+      block: formulas(block),
+      arguments: list.map(toArgument),
+    },
     shared_bytes: shared.trim() ? Number(shared) : undefined,
   };
 }
@@ -60,12 +67,17 @@ function toArgument({ type, name, length, values }, index) {
   if (!type.trim() || !name.trim()) throw lacks("a type and a name");
   if (isArray(type) && !length.trim()) throw lacks("a length");
   if (!isArray(type) && !values.trim()) throw lacks("a value");
-  const argument = { name: name.trim(), type: type.trim(), length: isArray(type) ? length : undefined };
+  const argument = {
+    name: name.trim(),
+    type: type.trim(),
+    length: isArray(type) ? length : undefined,
+  };
   if (!values.trim()) return argument;
 
   const range = /^\s*random\s*\((.*)\)\s*$/.exec(values)?.[1];
   const list = formulas(range ?? values);
-  if (range === undefined) return list.length > 1 ? { ...argument, values: list } : { ...argument, value: list[0] };
+  if (range === undefined)
+    return list.length > 1 ? { ...argument, values: list } : { ...argument, value: list[0] };
   if (list.length !== 2) throw lacks("a range such as random(0, 9)");
   return { ...argument, random: [list[0], list[1]] };
 }

@@ -18,17 +18,24 @@ export const isShared = (hash) => hash.startsWith(PREFIX);
 /** @type {(shared: Shared) => string} */
 export function toHash(shared) {
   const json = strToU8(JSON.stringify(shared));
-  if (json.length > MOST_BYTES) throw new Error("This kernel is too long for a link: the limit is 256 KiB.");
+  if (json.length > MOST_BYTES)
+    throw new Error("This kernel is too long for a link: the limit is 256 KiB.");
   const base64 = btoa(strFromU8(deflateSync(json, { level: 9 }), true));
   return PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
 /** @type {(hash: string) => Shared | undefined} Nothing, if it is damaged or too long. */
 export function fromHash(hash) {
+  if (hash.length > 2 * MOST_BYTES) return undefined;
   try {
-    const packed = strToU8(atob(hash.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/")), true);
+    const packed = strToU8(
+      atob(hash.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/")),
+      true,
+    );
     // What does not fit is dropped, and the rest is then no JSON.
-    const { source, launch } = JSON.parse(strFromU8(inflateSync(packed, { out: new Uint8Array(MOST_BYTES) })));
+    const { source, launch } = JSON.parse(
+      strFromU8(inflateSync(packed, { out: new Uint8Array(MOST_BYTES) })),
+    );
     return typeof source === "string" && isTyped(launch) ? { source, launch } : undefined;
   } catch {
     return undefined;

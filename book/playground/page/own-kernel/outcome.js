@@ -14,9 +14,17 @@ const MOST_SHOWN = 256;
 export function outcome(ran, program, launch) {
   const isInput = (/** @type {{name: string}} */ { name }) =>
     launch.arguments?.some((each) => each.name === name && /\bconst\b.*\*/.test(each.type));
-  const [inputs, outputs] = [ran.arrays.filter(isInput), ran.arrays.filter((each) => !isInput(each))];
-  const told = [program.warnings, ...ran.findings.map(({ text }) => text.trimEnd())].filter(Boolean).join("\n\n");
-  const dropped = ran.unprinted_bytes > 0 ? [remark(`${grouped(ran.unprinted_bytes)} more bytes were not kept.`)] : [];
+  const [inputs, outputs] = [
+    ran.arrays.filter(isInput),
+    ran.arrays.filter((each) => !isInput(each)),
+  ];
+  const told = [program.warnings, ...ran.findings.map(({ text }) => text.trimEnd())]
+    .filter(Boolean)
+    .join("\n\n");
+  const dropped =
+    ran.unprinted_bytes > 0
+      ? [remark(`${grouped(ran.unprinted_bytes)} more bytes were not kept.`)]
+      : [];
   return [
     verdict(ran),
     told && terminal(told),
@@ -30,7 +38,8 @@ export function outcome(ran, program, launch) {
 
 /** @param {Ran} ran */
 function verdict({ completed, failure, findings }) {
-  if (findings.some(({ severity }) => severity === "error")) return headline("bad", "The emulator found a mistake.");
+  if (findings.some(({ severity }) => severity === "error"))
+    return headline("bad", "The emulator found a mistake.");
   if (!completed) return headline("bad", `The kernel was stopped${failure ? `: ${failure}` : "."}`);
   if (findings.length > 0) return headline("plain", "It ran to its end, with a warning.");
   return headline("good", "It ran to its end, and the emulator found no mistake.");
@@ -47,10 +56,20 @@ function array({ name, values }) {
   ];
   const shown = texts.slice(0, MOST_SHOWN);
   const cells = element("code", { className: "array", tabIndex: 0 });
-  cells.append(...shown.map((text, index) => element("span", { title: `${name}[${index}]` }, `${text} `)));
+  cells.append(
+    ...shown.map((text, index) => element("span", { title: `${name}[${index}]` }, `${text} `)),
+  );
   cells.style.setProperty("--width", String(Math.max(1, ...shown.map((text) => text.length))));
-  const label = element("span", { className: "file-name" }, `${name}: ${facts.filter(Boolean).join(", ")}`);
-  const save = element("button", { onclick: () => saveFile(`${name}.txt`, `${texts.join("\n")}\n`) }, "Save");
+  const label = element(
+    "span",
+    { className: "file-name" },
+    `${name}: ${facts.filter(Boolean).join(", ")}`,
+  );
+  const save = element(
+    "button",
+    { onclick: () => saveFile(`${name}.txt`, `${texts.join("\n")}\n`) },
+    "Save",
+  );
   return element("pre", {}, element("div", { className: "buttons" }, save), label, cells);
 }
 
@@ -64,7 +83,12 @@ function profile({ profile }, { file, source }) {
     const text = (named === file && code[line - 1]) || `(in ${named})`;
     const indent = " ".repeat(text.length - text.trimStart().length);
     return [
-      row(String(line), grouped(instructions), (lanes / Math.max(instructions, 1)).toFixed(1), text),
+      row(
+        String(line),
+        grouped(instructions),
+        (lanes / Math.max(instructions, 1)).toFixed(1),
+        text,
+      ),
       ...accesses.map((each) => row("", "", "", `${indent}= ${describeAccesses(each)}`)),
     ];
   });

@@ -13,7 +13,8 @@ import { outcome } from "./outcome.js";
 /** @import { Typed } from "./launch.js" */
 /** @import { Shared } from "./link.js" */
 
-const UNSAVED = "The launch is not saved: the browser's storage is full, or switched off. Share gives a link that holds it.";
+const UNSAVED =
+  "The launch is not saved: the browser's storage is full, or switched off. Share gives a link that holds it.";
 
 /** @type {(listing: Element, pressed?: string) => Promise<void>} */
 export async function openPlayground(listing, pressed) {
@@ -29,7 +30,10 @@ export async function openPlayground(listing, pressed) {
   if (isShared(hash)) bench.element.before(notice(Boolean(shared)));
 
   // Another link to this page does not load it again.
-  addEventListener("hashchange", () => isShared(location.hash) && location.hash !== hash && location.reload());
+  addEventListener(
+    "hashchange",
+    () => isShared(location.hash) && location.hash !== hash && location.reload(),
+  );
 }
 
 /** @param {boolean} isSound */
@@ -44,7 +48,11 @@ function notice(isSound) {
 /** @type {(name: string, start: Shared, example: Prebuilt) => Workbench} */
 function workbench(name, start, example) {
   const draft = new Draft(`${name}/launch`);
-  const unsaved = element("p", { className: "run-note result-bad", role: "alert", hidden: true }, UNSAVED);
+  const unsaved = element(
+    "p",
+    { className: "run-note result-bad", role: "alert", hidden: true },
+    UNSAVED,
+  );
   const form = new LaunchForm(parsed(draft.text) ?? start.launch, start.launch, () => {
     draft.save(JSON.stringify(form.typed));
     unsaved.hidden = draft.isSaved;
@@ -52,17 +60,28 @@ function workbench(name, start, example) {
   draft.follow((text) => (form.typed = parsed(text) ?? form.typed));
 
   const address = element("input", { readOnly: true });
-  const link = element("label", { className: "link-field", hidden: true }, element("span", {}, "Link"), address);
+  const link = element(
+    "label",
+    { className: "link-field", hidden: true },
+    element("span", {}, "Link"),
+    address,
+  );
   async function share() {
     try {
-      address.value = new URL(toHash({ source: bench.source, launch: form.typed }), location.href).href;
+      address.value = new URL(
+        toHash({ source: bench.source, launch: form.typed }),
+        location.href,
+      ).href;
     } catch (error) {
       return bench.status.fail(sentence(error));
     }
     link.hidden = false;
     address.select();
     // A page from plain HTTP has no clipboard.
-    const copied = await navigator.clipboard?.writeText(address.value).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(address.value).then(
+      () => true,
+      () => false,
+    );
     bench.status.say(copied ? "The link is copied." : "Copy the link above.");
   }
 
@@ -77,7 +96,11 @@ function workbench(name, start, example) {
       const { file, source, ptx } = program;
       const request = { file, source, ptx, ...toRequest(form.typed) };
       const ran = await run(request, task);
-      return { parts: outcome(ran, program, request.launch), findings: ran.findings, profile: ran.profile };
+      return {
+        parts: outcome(ran, program, request.launch),
+        findings: ran.findings,
+        profile: ran.profile,
+      };
     },
   });
   // The link holds the kernel as it was.
