@@ -28,7 +28,7 @@ pub const CLANG_ARGS: &[&str] = &[
     // NVRTC inlines and unrolls far more than clang would, which keeps small arrays in registers.
     "-O3", "-ffp-contract=fast",
     "-mllvm", "-inline-threshold=20000",
-    "-mllvm", "-unroll-threshold=1200", "-mllvm", "-sroa-max-alloca-slices=20000",
+    "-mllvm", "-unroll-threshold=1200",
     // A mistake must reach the emulator. So the optimiser may not assume that values are written,
     // that pointers are not null, that loops end, or that a function returns its result.
     "-no-enable-noundef-analysis", "-fno-delete-null-pointer-checks", "-fno-finite-loops",
