@@ -1,7 +1,6 @@
 // Shows what came of a listing's Run.
 
 import { element } from "./dom.js";
-import { grouped } from "./notes.js";
 import { headline, plain, remark, terminal } from "./result.js";
 
 /** @import { Recording, Replayed } from "./listing-types.js" */
@@ -35,7 +34,7 @@ function runParts({ command, standing }, { verdict, said, findings, picture, arr
 
 /** @param {Replayed["arrays"][number]} array */
 function arrayLine({ name, length, first }) {
-  return `${name}[${grouped(length)}] = ${first.join(", ")}${first.length < length ? ", …" : ""}`;
+  return `${name}[0..${length}] = ${first.join(", ")}${first.length < length ? ", …" : ""}`;
 }
 
 /** @param {NonNullable<Replayed["picture"]>} picture */

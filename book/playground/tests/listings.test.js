@@ -76,13 +76,13 @@ for (const file of new Set(recordings.flatMap(({ files }) => files))) {
 test("a wrong edit is told its first difference", async () => {
   const { verdict, said } = await edited("vector_add.cu:grid", "i < n", "i < n - 1");
   assert.equal(verdict, "differs");
-  assert.match(said, /^c\[5002\] is unwritten, and the chapter's program gets /);
+  assert.match(said, /^c\[5002\] is NaN, and the chapter's program gets /);
 });
 
-test("a sum may be taken in another order, but not be a thousandth out", async () => {
-  const reversed = await edited("matmul.cu:uncoalesced", "size_t i = 0; i < k; i++", "int i = k - 1; i >= 0; i--");
-  assert.equal(reversed.verdict, "verified");
-  assert.match(reversed.said, /^To one part in/);
+test("a sum may be rounded differently, but not be a thousandth out", async () => {
+  const wider = await edited("dot.cu:template", "Sum sums[", "double sums[");
+  assert.equal(wider.verdict, "verified");
+  assert.match(wider.said, /^To one part in/);
   assert.equal((await edited("matmul.cu:uncoalesced", "= sum;", "= sum * 1.001f;")).verdict, "differs");
 });
 

@@ -19,7 +19,7 @@ siteTest("Run verifies a listing with no compiler, and shows its counts", async 
   await reader.open("04-dot/tree.html");
   assert.deepEqual(reader.server.take(), []);
   await press(reader, "04-dot/tree.html", "dot.cu:tree", "Run");
-  assert.match(await reader.result(), /^Verified\. This is exactly .*partials\[32\] = \d.*--variant tree/s);
+  assert.match(await reader.result(), /^Verified\. This is exactly .*partials\[0\.\.32\] = \d.*--variant tree/s);
   assert.deepEqual(reader.server.take(/compiler|llvm/), []);
 
   await reader.bench.getByLabel("Counts").check();
@@ -49,22 +49,22 @@ siteTest("a deleted barrier is a race at its lines, and the edit survives a relo
 
 siteTest("a finding outside the listing can be reached in the whole file", async (reader) => {
   await press(reader, "12-matmul/threads.html", "matmul.cu:coalesced", "Edit");
-  const racy = (await reader.text()).replace("threadIdx.y", "0");
-  await reader.write(racy);
+  const stray = `${await reader.text()}\n    a += 1000000;`;
+  await reader.write(stray);
   assert.match(await reader.run(), /Line \d+ is outside this listing/);
   await reader.press("Whole file");
   await reader.result();
-  assert.deepEqual([...new Set(await reader.marked())], ["c[row * n + col] = sum;"]);
+  assert.deepEqual([...new Set(await reader.marked())], ["sum += a[row * k + i] * b[i * n + col];"]);
 
   await reader.page.reload();
   const whole = await reader.text();
-  assert.ok(whole.includes(racy) && whole.includes("matmul_tiles"));
+  assert.ok(whole.includes(stray) && whole.includes("matmul_tiles"));
   await reader.write(`// More.\n${whole}`);
   await reader.press("Listing only");
   await reader.sees("outside the listing");
   await reader.write(whole);
   await reader.press("Listing only");
-  assert.equal(await reader.text(), racy);
+  assert.equal(await reader.text(), stray);
 });
 
 siteTest(
