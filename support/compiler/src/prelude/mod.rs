@@ -26,8 +26,8 @@ pub const CLANG_ARGS: &[&str] = &[
     "-nostdsysteminc", "-nobuiltininc", "-fno-threadsafe-statics", "-fno-rtti",
     "-debug-info-kind=line-directives-only", "-dwarf-version=2",
     // NVRTC inlines and unrolls far more than clang would, which keeps small arrays in registers.
-    "-O3", "-ffp-contract=fast",
-    "-mllvm", "-inline-threshold=20000",
+    "-O2", "-ffp-contract=fast", "-disable-llvm-verifier",
+    "-mllvm", "-inline-threshold=200000",
     "-mllvm", "-unroll-threshold=1200",
     // A mistake must reach the emulator. So the optimiser may not assume that values are written,
     // that pointers are not null, that loops end, or that a function returns its result.
@@ -39,6 +39,8 @@ pub const CLANG_ARGS: &[&str] = &[
     "-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false",
     // A loop stays a loop. It would become a `memcpy` of bytes, or a formula of 65 bits.
     "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-replexitval=never",
+    // A `switch` would become a table, whose loads a profile would count.
+    "-fno-jump-tables",
     // NVRTC allows these.
     "-Wno-c++11-narrowing", "-Wno-register", "-Wno-pass-failed", "-Wno-ignored-attributes",
 ];

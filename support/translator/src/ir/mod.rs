@@ -34,6 +34,16 @@ pub struct Contents<'a> {
     pub initial: Option<Value<'a>>,
 }
 
+impl Contents<'_> {
+    /// The alignment that it is given. Where that takes no padding, it suits the widest access.
+    pub fn placed_align(&self) -> u64 {
+        match self.initial.is_none() || self.ty.size().is_multiple_of(16) {
+            true => self.align.max(16),
+            false => self.align,
+        }
+    }
+}
+
 /// A function that has a body.
 pub struct Function<'a> {
     pub name: &'a str,

@@ -10,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::ir::{Function, Instruction, Op};
 
+pub use alignment::Sum;
 pub use spaces::Spaces;
 pub use vectors::{vectors, Vector};
 

@@ -4,10 +4,9 @@
 //! Here accesses to neighbouring addresses gather in *runs*. A vector load happens at its first
 //! member, and a vector store at its last, so a run ends at anything that it may not be moved past.
 
-use super::{alignment, Spaces};
-use crate::ir::{
-    Access, Block, Definitions, Function, Instruction, Op, Space, Term, Typed, Value, Variable,
-};
+use super::alignment::{Alignment, Sum};
+use super::Spaces;
+use crate::ir::{Block, Definitions, Function, Instruction, Op, Space, Term, Value, Variable};
 
 /// The widest access, in bytes.
 const WIDEST: i64 = 16;
@@ -21,7 +20,7 @@ pub struct Vector {
 struct Member {
     index: usize,
     offset: i64,
-    align: u64,
+    align: Alignment,
 }
 
 struct Run<'a> {
@@ -57,10 +56,20 @@ pub fn vectors<'a>(
             ended.append(&mut open);
             continue;
         }
-        let mut new = Run::of(index, access, ty.size(), is_store, definitions, spaces);
-        let Member { offset, align, .. } = &mut new.members[0];
-        let known = alignment::of(&new.root, &new.terms, *offset, definitions, variables);
-        *align = known.max(*align);
+        let sum = Sum::of(&access.pointer, definitions);
+        let member = Member {
+            index,
+            offset: sum.offset,
+            align: sum.alignment(access.align, definitions, variables),
+        };
+        let mut new = Run {
+            is_store,
+            root: sum.root,
+            terms: sum.terms,
+            space: spaces.of(&access.pointer),
+            size: ty.size() as i64,
+            members: vec![member],
+        };
         let are_apart =
             |run: &Run| are_separate_objects([&run.root, &new.root], function, definitions);
         ended.extend(open.extract_if(.., |run| run.conflicts_with(&new) && !are_apart(run)));
@@ -107,40 +116,7 @@ fn are_separate_objects<'a>(
     roots[0] != roots[1] && roots.into_iter().all(is_object) && roots.into_iter().any(is_alone)
 }
 
-impl<'a> Run<'a> {
-    /// A run of one access.
-    fn of(
-        index: usize,
-        access: &Access<'a>,
-        size: u64,
-        is_store: bool,
-        definitions: &Definitions<'_, 'a>,
-        spaces: &Spaces,
-    ) -> Self {
-        const MOST_STEPS: usize = 16;
-        let (mut root, mut terms, mut offset): (&Typed, _, i64) = (&access.pointer, Vec::new(), 0);
-        for _ in 0..MOST_STEPS {
-            let Some(Op::Address(address)) = definitions.of(&root.value) else {
-                break;
-            };
-            terms.extend(address.terms.iter().cloned());
-            (root, offset) = (&address.base, offset.wrapping_add(address.offset));
-        }
-        let align = access.align;
-        Self {
-            is_store,
-            root: root.value.clone(),
-            terms,
-            space: spaces.of(&access.pointer),
-            size: size as i64,
-            members: vec![Member {
-                index,
-                offset,
-                align,
-            }],
-        }
-    }
-
+impl Run<'_> {
     fn has_base_of(&self, other: &Self) -> bool {
         self.root == other.root && self.terms == other.terms
     }
@@ -171,7 +147,8 @@ impl<'a> Run<'a> {
         let (mut vectors, mut rest) = (Vec::new(), &self.members[..]);
         while let Some(first) = rest.first() {
             let widths = [WIDEST, 8, 4, 2].into_iter();
-            let mut fitting = widths.filter(|&it| it > self.size && it as u64 <= first.align);
+            let mut fitting =
+                widths.filter(|&it| it > self.size && it as u64 <= first.align.placed);
             let vector = fitting.find_map(|width| self.vector(rest, width, instructions));
             let taken = vector
                 .as_ref()
@@ -197,18 +174,24 @@ impl<'a> Run<'a> {
                 distance => elements[(distance / self.size) as usize] = Some(member.index),
             }
         }
-        // Where the source loads a whole struct, so may we, though some fields are not used. That is
-        // how LLVM names the fields of one.
-        let first = &instructions[members[0].index];
-        let is_field = |&index: &usize| {
-            let Instruction {
-                result, location, ..
-            } = &instructions[index];
-            result.is_some_and(|name| name.contains(".copyload")) && *location == first.location
-        };
+        let present = || elements.iter().flatten().map(|&index| &instructions[index]);
+        let location = instructions[members[0].index].location;
+        let is_struct =
+            present().all(|it| it.location == location) && present().skip(1).all(is_field);
+        // Where the source loads a whole struct, so may we, though some fields are not used.
         let needs_its_width = elements[elements.len() / 2..].iter().any(Option::is_some);
-        let is_whole = !elements.contains(&None);
-        (is_whole || needs_its_width && elements.iter().flatten().all(is_field))
-            .then_some(Vector { elements })
+        let is_sound = match elements.contains(&None) {
+            true => is_struct && needs_its_width && !self.is_store,
+            false => is_struct || width as u64 <= members[0].align.declared,
+        };
+        is_sound.then_some(Vector { elements })
+    }
+}
+
+/// Whether LLVM made an access by splitting the copy of a struct. Only the names that it gives tell.
+fn is_field(access: &Instruction) -> bool {
+    match access.op {
+        Op::Load(_) => access.result.is_some_and(|name| name.contains(".copyload")),
+        _ => access.op.reads().any(|name| name.contains(".sroa_idx")),
     }
 }

@@ -6,6 +6,7 @@ use super::memory::{common_power, Span};
 use super::operands::Place;
 use crate::error::{Error, Result};
 use crate::ir::{Type, Typed};
+use crate::passes::Sum;
 
 /// A copy of more pieces than this is a loop.
 const MOST_UNROLLED: u64 = 64;
@@ -28,9 +29,11 @@ impl<'a> Writer<'_, 'a> {
             return Err(Error::unsupported(format!("this form of `{name}`")));
         };
         let span = |writer: &mut Self, pointer, align| -> Result<Span> {
+            let (definitions, variables) = (&writer.definitions, &writer.module.variables);
+            let known = Sum::of(pointer, definitions).alignment(align, definitions, variables);
             Ok(Span {
                 place: writer.place(pointer)?,
-                align,
+                align: known.placed,
                 is_volatile: volatile.constant() != Some(0),
             })
         };

@@ -14,21 +14,12 @@ pub fn write<'a>(
 ) -> Result<String> {
     let contents = variable.contents.as_ref().map_err(Error::clone)?;
     let (name, size) = (identifier(variable.name), contents.ty.size());
+    let align = contents.placed_align();
     let start = |align: u64| format!("{} .align {align}", suffix(variable.space));
     let initial = match &contents.initial {
-        // As NVRTC does, so that the array may be cast to any type.
-        None => {
-            return Ok(format!(
-                ".extern {} .b8 {name}[];\n",
-                start(contents.align.max(16))
-            ))
-        }
+        None => return Ok(format!(".extern {} .b8 {name}[];\n", start(align))),
         Some(Value::Zero | Value::Unwritten) => {
-            return Ok(format!(
-                "{} .b8 {name}[{}];\n",
-                start(contents.align),
-                size.max(1)
-            ))
+            return Ok(format!("{} .b8 {name}[{}];\n", start(align), size.max(1)))
         }
         Some(_) if size > LARGEST => {
             return Err(Error::unsupported(format!(
@@ -47,10 +38,10 @@ pub fn write<'a>(
     let (ty, align, elements) = match image.pointers.is_empty() {
         true => (
             ".b8",
-            contents.align,
+            align,
             image.bytes.iter().map(u8::to_string).collect(),
         ),
-        false => (".u64", contents.align.max(8), image.words()?),
+        false => (".u64", align.max(8), image.words()?),
     };
     let (count, list) = (elements.len(), elements.join(", "));
     Ok(format!(

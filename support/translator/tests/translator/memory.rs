@@ -96,6 +96,24 @@ fn an_aligned_variable_lends_its_alignment() {
 }
 
 #[test]
+fn a_struct_in_an_array_of_floats_is_one_access() {
+    let tile = "@tile = internal addrspace(3) global [64 x float] undef, align 4";
+    let body = "%first = shl i32 %thread, 2
+        %at = getelementptr float, ptr addrspacecast (ptr addrspace(3) @tile to ptr), i32 %first
+        call void @llvm.memcpy.p0.p0.i64(ptr align 4 %at, ptr align 16 %row, i64 16, i1 false)
+        %y.sroa_idx = getelementptr i8, ptr %at, i64 4
+        %x.copyload = load float, ptr %at, align 4
+        %y.copyload = load float, ptr %y.sroa_idx, align 4
+        store float %y.copyload, ptr %row, align 4";
+    let ptx = translate(&module(body, tile)).unwrap();
+    assert!(
+        ptx.contains("st.shared.v4") && ptx.contains("ld.shared.v2"),
+        "{ptx}"
+    );
+    assert_eq!(run(&ptx, &[[7 << 32; 8]; 3])[2][0], 7 << 32 | 7);
+}
+
+#[test]
 fn a_struct_is_loaded_whole_though_a_field_is_not_used() {
     let fields = |name| {
         let body = format!(
