@@ -28,12 +28,16 @@ const CONFORMANCE_KERNELS: &str = "language cooperation maths textures surfaces 
 /// The tests that run those, but for two that edit or link NVRTC's own text.
 const CONFORMANCE_TESTS: &str = "textures:: volumes:: calls:: --skip launches --skip queries";
 
+/// It uses the rest of the prelude, and has no committed PTX.
+const MORE: (&str, &str) = ("support/deviceemu/tests/conformance/variants", "prelude");
+
 /// Between them, these have wrong answers that are races, bad addresses and counts.
 const EXERCISES: [&str; 2] = ["largest", "reverse"];
 
 pub fn check(repo: &Repo) -> Result<()> {
     let wasm = setup::wasm_clang(repo).context(Skipped("no clang for WebAssembly"))?;
     let native = Clang::find().context(Skipped("no native clang"))?;
+    let nvrtc = setup::nvrtc(repo).context(Skipped("no NVRTC"))?;
     let scratch = tempfile::tempdir()?;
     let folder = |name| scratch.path().join(name);
 
@@ -46,23 +50,20 @@ pub fn check(repo: &Repo) -> Result<()> {
     let mut chapters = tests(repo, CHAPTER_TESTS);
     process::run(chapters.env("DEVICEEMU_SUBSTITUTES", folder("book")))?;
 
-    translate(
-        repo,
-        &wasm,
-        CONFORMANCE_FOLDER,
-        CONFORMANCE_KERNELS,
-        &folder("wasm"),
-    )?;
-    conformance(repo, &folder("wasm"))?;
-
-    for (name, stem) in sources(CONFORMANCE_FOLDER, CONFORMANCE_KERNELS) {
-        let compiled = Source::read(&repo.path(&name), &name)?.compile_with_clang(&native)?;
-        files::write(
-            &folder("native").join(stem).with_extension("ptx"),
-            compiled.ptx,
-        )?;
+    for (from, stems) in [(CONFORMANCE_FOLDER, CONFORMANCE_KERNELS), MORE] {
+        translate(repo, &wasm, from, stems, &folder("wasm"))?;
+        for (name, stem) in sources(from, stems) {
+            let source = Source::read(&repo.path(&name), &name)?;
+            let ptx = source.compile_with_clang(&native)?.ptx;
+            files::write(&folder("native").join(stem).with_extension("ptx"), ptx)?;
+        }
     }
-    conformance(repo, &folder("native"))?;
+    let more = format!("{}/{}.cu", MORE.0, MORE.1);
+    let more = Source::read(&repo.path(&more), &more)?.compile(&nvrtc)?;
+    for route in ["wasm", "native"].map(folder) {
+        files::write(&route.join("prelude.nvrtc.ptx"), &more.ptx)?;
+        conformance(repo, &route)?;
+    }
     as_a_reader(repo, &native)
 }
 

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use crate::compiled::{self, SOURCES};
+use crate::compiled::{self, Source, SOURCES};
 use crate::device::{self, Module};
 use crate::inputs::{self, Row};
 use crate::table::hex;
@@ -63,7 +63,14 @@ fn every_kernel_gives_what_it_gives_through_nvrtc() {
     let folder = PathBuf::from(env::var_os("CONFORMANCE_CLANG").expect("CONFORMANCE_CLANG"));
     let _context = device::open();
     let (mut mismatches, mut compared) = (Vec::new(), 0);
-    for source in &SOURCES {
+    let more = Source {
+        name: "prelude",
+        cuda: include_str!("variants/prelude.cu"),
+        ptx: fs::read_to_string(folder.join("prelude.nvrtc.ptx"))
+            .unwrap()
+            .leak(),
+    };
+    for source in SOURCES.iter().chain([&more]) {
         let ptx = fs::read_to_string(folder.join(source.name).with_extension("ptx")).unwrap();
         assert!(
             !ptx.contains("NVIDIA"),
