@@ -39,7 +39,7 @@ jobs:
       - run: cargo test --no-fail-fast -p "chapter-*" -p book-lab
       - run: cargo test -p deviceemu --test conformance
 
-  # NVIDIA makes no compiler for a Mac, so it cannot check an exercise.
+  # NVIDIA makes no compiler for a Mac, so an exercise is checked with Homebrew's clang.
   macos:
     runs-on: macos-15
     timeout-minutes: 45
@@ -50,4 +50,6 @@ jobs:
       - run: cargo test -p deviceemu-core
       # The book does not yet promise that this works.
       - run: cargo test --no-fail-fast -p "chapter-*"
+        continue-on-error: true
+      - run: brew install llvm && cargo xtask exercise largest --verify
         continue-on-error: true
