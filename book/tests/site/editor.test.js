@@ -48,6 +48,8 @@ siteTest("the keyboard opens the editor, types, runs and leaves it", async (read
 
 /** Runs in the page. Gives each text of the workbench whose contrast is under 4.5 to 1. */
 function faintTexts() {
+  // Some colours fade from one theme to the next.
+  document.getAnimations().forEach((one) => one instanceof CSSTransition && one.finish());
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const luminance = (colours) => {
     for (const colour of colours) Object.assign(canvas, { fillStyle: colour }).fillRect(0, 0, 1, 1);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -14,7 +14,8 @@ const exercises = JSON.parse(await readRepo("target/site/playground/exercises.js
 siteTest(
   "each exercise's page has Run and Edit, or says that it needs the terminal",
   async (reader) => {
-    assert.ok(exercises.length >= 38);
+    const files = await readdir(inRepo("book/exercises"), { recursive: true });
+    assert.equal(exercises.length, files.filter((name) => name.endsWith("exercise.toml")).length);
     for (const { name, chapter, needsTerminal } of exercises) {
       await reader.open(`${chapter}/exercise-${name}.html`);
       const starter = reader.page.locator(
@@ -50,10 +51,13 @@ siteTest(
     const solution = `// Café ☕\n${await readRepo("book/exercises/02-vector-add/coalesce/solution.cu")}`;
     await reader.open("02-vector-add/exercise-coalesce.html");
     await reader.press("Run");
-    assert.match(await reader.result(), /^coalesce failed[^]*sectors/);
+    assert.match(await reader.result(), /^coalesce failed \(count\)[^]*the limit is 5000/);
     await page.getByText("Hint 1").click();
     await reader.write("// A first attempt\n");
     await reader.press("Reset");
+    await reader.write(solution.replace("{", "{ for (;;) __nanosleep(1);"));
+    // Whichever comes first: the emulator's limit on steps, or the limit on a case's time.
+    assert.match(await reader.run(), /^coalesce failed \(hang\)|^It was stopped after 10 seconds/);
     await reader.write(solution);
     assert.match(await reader.run(), /^Passed/);
 
@@ -84,7 +88,7 @@ siteTest(
       encoding: "utf8",
     };
     const terminal = (...words) => execFileSync(process.env.XTASK, ["exercise", ...words], options);
-    assert.match(terminal(), /coalesce .* passed\n[^]*\n1 of \d+ passed/);
+    assert.match(terminal(), /coalesce .* passed \(1 of 2 hints seen\)\n[^]*\n1 of \d+ passed/);
     assert.match(terminal("coalesce", "--hint"), /Hint 2 of/);
     assert.match(terminal("coalesce"), /coalesce passed/);
   },
