@@ -31,7 +31,7 @@ const CONFORMANCE_TESTS: &str = "textures:: volumes:: calls:: --skip launches --
 /// It uses the rest of the prelude, and has no committed PTX.
 const MORE: (&str, &str) = ("support/deviceemu/tests/conformance/variants", "prelude");
 
-/// Between them, these have wrong answers that are races, bad addresses and counts.
+/// Their wrong answers have races, unwritten values, wrong results and counts that are too high.
 const EXERCISES: [&str; 2] = ["largest", "reverse"];
 
 pub fn check(repo: &Repo) -> Result<()> {

@@ -44,8 +44,6 @@ PRELUDE_TERNARY(__funnelshift_lc, "shf.l.clamp.b32", unsigned, "r")
 PRELUDE_TERNARY(__funnelshift_rc, "shf.r.clamp.b32", unsigned, "r")
 PRELUDE_TERNARY(__sad, "sad.s32", unsigned, "r")
 PRELUDE_TERNARY(__usad, "sad.u32", unsigned, "r")
-PRELUDE_TERNARY(__dp4a, "dp4a.s32.s32", int, "r")
-PRELUDE_TERNARY(__dp4a, "dp4a.u32.u32", unsigned, "r")
 
 namespace __prelude {
 PRELUDE_TERNARY(permute, "prmt.b32", unsigned, "r")

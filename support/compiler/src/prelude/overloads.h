@@ -10,22 +10,9 @@ PRELUDE_FUNCTION float expf(float x) {
     return __fmul_rn(exp2f(rest) * __int_as_float((half + 127) << 23), __int_as_float((exponent - half + 127) << 23));
 }
 
-namespace __prelude {
-// It is `double` if the condition holds. If not, an overload that returns it is passed over.
-template <bool> struct DoubleIf {};
-template <> struct DoubleIf<true> { typedef double Type; };
-template <class... T> using DoubleFor = typename DoubleIf<(__is_arithmetic(T) && ...)>::Type;
-}
-
-// With floats, name() is namef(). With any other numbers, it works in doubles.
-#define PRELUDE_OVERLOAD_1(name)                                      \
-    PRELUDE_FUNCTION float name(float x) { return name##f(x); }       \
-    template <class X> PRELUDE_FUNCTION __prelude::DoubleFor<X> name(X x) { return name((double)x); }
-#define PRELUDE_OVERLOAD_2(name)                                                              \
-    PRELUDE_FUNCTION float name(float x, float y) { return name##f(x, y); }                   \
-    template <class X, class Y> PRELUDE_FUNCTION __prelude::DoubleFor<X, Y> name(X x, Y y) {  \
-        return name((double)x, (double)y);                                                    \
-    }
+// With floats, name() is namef(). As in NVRTC, a call with an int, or with both types, is ambiguous.
+#define PRELUDE_OVERLOAD_1(name) PRELUDE_FUNCTION float name(float x) { return name##f(x); }
+#define PRELUDE_OVERLOAD_2(name) PRELUDE_FUNCTION float name(float x, float y) { return name##f(x, y); }
 // The others are the double's function, rounded.
 #define PRELUDE_BY_DOUBLE_1(name)                                                 \
     PRELUDE_FUNCTION float name##f(float x) { return name((double)x); }           \
@@ -34,10 +21,10 @@ template <class... T> using DoubleFor = typename DoubleIf<(__is_arithmetic(T) &&
     PRELUDE_FUNCTION float name##f(float x, float y) { return name((double)x, (double)y); }   \
     PRELUDE_OVERLOAD_2(name)
 
-PRELUDE_FUNCTION int ilogbf(float x) { return ilogb(x); }
-PRELUDE_FUNCTION float frexpf(float x, int *exponent) { return frexp(x, exponent); }
-PRELUDE_FUNCTION float ldexpf(float x, int exponent) { return ldexp(x, exponent); }
-PRELUDE_FUNCTION float scalbnf(float x, int exponent) { return ldexp(x, exponent); }
+PRELUDE_FUNCTION int ilogbf(float x) { return ilogb((double)x); }
+PRELUDE_FUNCTION float frexpf(float x, int *exponent) { return frexp((double)x, exponent); }
+PRELUDE_FUNCTION float ldexpf(float x, int exponent) { return ldexp((double)x, exponent); }
+PRELUDE_FUNCTION float scalbnf(float x, int exponent) { return ldexp((double)x, exponent); }
 PRELUDE_FUNCTION double scalbn(double x, int exponent) { return ldexp(x, exponent); }
 
 PRELUDE_OVERLOAD_1(fabs) PRELUDE_OVERLOAD_1(sqrt) PRELUDE_OVERLOAD_1(rsqrt)
@@ -59,6 +46,7 @@ PRELUDE_BY_DOUBLE_2(pow) PRELUDE_BY_DOUBLE_2(hypot) PRELUDE_BY_DOUBLE_2(atan2)
 PRELUDE_BY_DOUBLE_2(fmod) PRELUDE_BY_DOUBLE_2(remainder)
 
 PRELUDE_FUNCTION float pow(float x, int y) { return pow((double)x, (double)y); }
+PRELUDE_FUNCTION double pow(double x, int y) { return pow(x, (double)y); }
 PRELUDE_FUNCTION float fma(float x, float y, float z) { return fmaf(x, y, z); }
 PRELUDE_FUNCTION float frexp(float x, int *exponent) { return frexpf(x, exponent); }
 PRELUDE_FUNCTION float ldexp(float x, int exponent) { return ldexpf(x, exponent); }

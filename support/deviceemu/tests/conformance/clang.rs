@@ -78,7 +78,11 @@ fn every_kernel_gives_what_it_gives_through_nvrtc() {
             source.name
         );
         let modules = [source.ptx, &ptx].map(|ptx| Module::load(ptx).unwrap());
-        for (form, arguments) in compiled::macros(source) {
+        // Which products are fused is a compiler's own choice, and maths.cu's plain kernels show it.
+        // The translator chooses as NVRTC does. LLVM's back end also fuses into subtractions.
+        let fuses_more = source.name == "maths" && ptx.contains("LLVM NVPTX Back-End");
+        let is_comparable = |form: &str| !(fuses_more && form.starts_with("PLAIN"));
+        for (form, arguments) in compiled::macros(source).filter(|it| is_comparable(it.0)) {
             let Some((rows, tolerance)) = case(form, &arguments) else {
                 continue;
             };

@@ -58,7 +58,7 @@ F32(sincosf, 1, 2) { sincosf(a, &a, &b); GIVE(b); }
 PLAIN32(rounded) { GIVE(mix(__fadd_rz(a, b), __fsub_ru(a, b), __fmul_rd(a, b), __fdiv_ru(a, b), __frcp_rz(a), __fmaf_rd(a, b, a))); }
 PLAIN32(rounded_doubles) { GIVE(mix(__ddiv_rd(a, b), __dsqrt_ru(fabs(a)), __double2float_ru(a / 3.0), __dmul_rz(a / 7.0, b))); }
 PLAIN32(to_integers) { GIVE(mix(__float2int_rd(a), __float2uint_ru(a), __float2ll_rn(a), __double2int_rz(b), __double2hiint(a))); }
-PLAIN32(overloads) { GIVE(mix(sqrt(abs(a)), fmin(a, 0.5), max(a, b), floor(a), sizeof(exp(a)), sizeof(pow(a, 2.0)), sizeof(sqrt(2)))); }
+PLAIN32(overloads) { GIVE(mix(sqrt(abs(a)), min(a, 0.5), max(a, b), floor(a), sizeof(exp(a)), sizeof(pow(a, 2)), sizeof(pow(2.0, 2)))); }
 
 KERNEL(from_integers) {
     OPERANDS;
@@ -74,7 +74,7 @@ KERNEL(bits) {
 KERNEL(integers) {
     OPERANDS;
     RESULT(__mulhi(a, b), __umulhi(a, b), __umul24(a, b), __usad(a, b, c), __rhadd(a, b), __uhadd(a, b), __urhadd(a, b),
-           min((int)a, (u32)b), max((long long)c, (long long)d), abs((int)a), __dp4a((int)a, (int)b, (int)c));
+           min((int)a, (u32)b), max((long long)c, (long long)d), abs((int)a));
 }
 
 KERNEL(packed) {
