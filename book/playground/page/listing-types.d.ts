@@ -13,6 +13,8 @@ export interface Listing {
   last: number;
   /** Each is `listings/NAME.json`. */
   recordings: string[];
+  /** The kernels that those launch. */
+  kernels: string[];
   /** Why it has none. */
   terminal_only: string | null;
 }

@@ -3,6 +3,7 @@
 import { button } from "./dom.js";
 import { Draft } from "./draft.js";
 import { ask, fetchData } from "./engine.js";
+import { onlyLaunched } from "./launched.js";
 import { replayParts } from "./listing-result.js";
 import { remark } from "./result.js";
 import * as storage from "./storage.js";
@@ -47,7 +48,8 @@ export async function openListing(pre, listing, pressed) {
     const other = view === whole ? excerpt : whole;
     const change = () => {
       const text = between(other.before, bench.source, other.after);
-      if (text === undefined) return bench.status.fail("You have changed lines outside the listing.");
+      if (text === undefined)
+        return bench.status.fail("You have changed lines outside the listing.");
       new Draft(other.name).save(text);
       storage.write(lastView, other.name);
       workbench(other).open(bench.element, "Run");
@@ -57,8 +59,10 @@ export async function openListing(pre, listing, pressed) {
       ...view,
       file,
       ptx,
+      trim: (edited) => onlyLaunched(edited, source, listing.kernels),
       buttons: [button(view === whole ? "Listing only" : "Whole file", change)],
-      perform: async (program, task) => pointOutside(await replay(listing, program, task), view, program),
+      perform: async (program, task) =>
+        pointOutside(await replay(listing, program, task), view, program),
     });
     return bench;
   }
@@ -68,7 +72,9 @@ export async function openListing(pre, listing, pressed) {
 /** @type {(before: string, source: string, after: string) => string | undefined} */
 function between(before, source, after) {
   const rest = source.slice(before.length);
-  return source.startsWith(before) && rest.endsWith(after) ? rest.slice(0, rest.length - after.length) : undefined;
+  return source.startsWith(before) && rest.endsWith(after)
+    ? rest.slice(0, rest.length - after.length)
+    : undefined;
 }
 
 /** @type {(listing: Listing, program: Program, task: Task) => Promise<Shown>} */
@@ -78,7 +84,9 @@ async function replay({ recordings }, { file, source, ptx, warnings }, task) {
   for (const name of recordings) {
     /** @type {Recording} */
     const recording = await data(name);
-    const kernels = await Promise.all(recording.files.map((each) => (each === file ? { file, source, ptx } : data(each))));
+    const kernels = await Promise.all(
+      recording.files.map((each) => (each === file ? { file, source, ptx } : data(each))),
+    );
     /** @type {Replayed} */
     const replayed = await ask({ replay: { recording, kernels, file } }, task);
     // What went wrong comes first, and is the last that runs.
@@ -88,7 +96,8 @@ async function replay({ recordings }, { file, source, ptx, warnings }, task) {
   }
   /** @type {Map<string, Line>} A line's counts are those of the first run that reached it. */
   const counts = new Map();
-  for (const line of runs.flatMap(([, { profile }]) => profile).reverse()) counts.set(`${line.file}:${line.line}`, line);
+  for (const line of runs.flatMap(([, { profile }]) => profile).reverse())
+    counts.set(`${line.file}:${line.line}`, line);
   return {
     parts: replayParts(runs, warnings),
     findings: runs.flatMap(([, { findings }]) => findings),
@@ -105,6 +114,11 @@ function pointOutside(shown, { before, after }, { source }) {
   const [first, last] = [breaks(before) + 1, breaks(source) - breaks(after) + 1];
   const marks = (shown.findings ?? []).flatMap((finding) => finding.marks);
   const outside = marks.find(({ line }) => line < first || line > last);
-  if (outside) shown.parts.splice(1, 0, remark(`Line ${outside.line} is outside this listing. Whole file shows it.`));
+  if (outside)
+    shown.parts.splice(
+      1,
+      0,
+      remark(`Line ${outside.line} is outside this listing. Whole file shows it.`),
+    );
   return shown;
 }

@@ -30,6 +30,7 @@ import { Status } from "./status.js";
  * @property {string} [after] The rest of the file.
  * @property {string} [ptx] The unchanged file's, which then runs with no compiler.
  * @property {(program: Program, task: Task) => Promise<Shown>} perform A rejection's message is shown.
+ * @property {(source: string) => string} [trim] Gives the compiler less to do, on the same lines.
  * @property {Node} [form] Goes between the editor and the buttons.
  * @property {Node[]} [buttons] Go after the others.
  */
@@ -174,7 +175,7 @@ export class Workbench {
     if (ptx !== undefined && this.#editor.text === original)
       return { file, source, ptx, warnings: "" };
     if (this.#compiled?.source === source) return this.#compiled;
-    const compiled = await compile(file, source, task);
+    const compiled = await compile(file, this.#options.trim?.(source) ?? source, task);
     return "error" in compiled ? compiled : (this.#compiled = { file, source, ...compiled });
   }
 

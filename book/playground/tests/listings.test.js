@@ -5,10 +5,14 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { onlyLaunched } from "../page/launched.js";
 import { refused } from "./kernels.js";
 import { compile, playground } from "./tools.js";
 
-const read = (path) => JSON.parse(readFileSync(join(process.env.PLAYGROUND_LISTINGS, `${path.replace(/.*\//, "")}.json`)));
+const read = (path) =>
+  JSON.parse(
+    readFileSync(join(process.env.PLAYGROUND_LISTINGS, `${path.replace(/.*\//, "")}.json`)),
+  );
 const listings = Object.values(read("index")).flat();
 const recordings = [...new Set(listings.flatMap((listing) => listing.recordings))].map(read);
 const VERDICTS = { verified: "verified", shown: "same", mistake: "failed" };
@@ -19,25 +23,30 @@ function replay(recording, own) {
   return playground.ask({ replay: { recording, kernels, file: own.file } });
 }
 
-async function compiled(file, source) {
-  const { ptx, error, warnings } = await compile(file, source);
+/** Compiles as a listing does, which launches these kernels. */
+async function compiled(file, source, kernels) {
+  const trimmed = onlyLaunched(source, read(file).source, kernels);
+  const { ptx, error, warnings } = await compile(file, trimmed);
   assert.equal(error ?? warnings, "");
   return { file, source, ptx };
 }
 
 /** Replays a listing's first recording, after an edit of its lines. */
 async function edited(name, from, to) {
-  const { file, first, last, recordings } = listings.find((listing) => listing.name === name);
+  const { file, first, last, recordings, kernels } = listings.find(
+    (listing) => listing.name === name,
+  );
   const lines = read(file).source.split("\n");
   const excerpt = lines.slice(first - 1, last).join("\n");
   assert.ok(excerpt.includes(from), `${name} has no ${from}`);
   lines.splice(first - 1, last - first + 1, excerpt.replaceAll(from, to));
-  return replay(read(recordings[0]), await compiled(file, lines.join("\n")));
+  return replay(read(recordings[0]), await compiled(file, lines.join("\n"), kernels));
 }
 
 test("every listing runs, or says why not", () => {
   assert.ok(listings.length > 100);
-  for (const { name, recordings, terminal_only } of listings) assert.ok(recordings.length > 0 || terminal_only, name);
+  for (const { name, recordings, terminal_only } of listings)
+    assert.ok(recordings.length > 0 || terminal_only, name);
 });
 
 for (const file of new Set(recordings.flatMap(({ files }) => files))) {
@@ -47,8 +56,16 @@ for (const file of new Set(recordings.flatMap(({ files }) => files))) {
     const replies = [];
     for (const recording of own) {
       const replayed = await replay(recording, kernels);
-      assert.equal(replayed.verdict, VERDICTS[recording.standing], `${recording.command}: ${replayed.said}`);
-      assert.equal(replayed.findings.length > 0, recording.standing === "mistake", recording.command);
+      assert.equal(
+        replayed.verdict,
+        VERDICTS[recording.standing],
+        `${recording.command}: ${replayed.said}`,
+      );
+      assert.equal(
+        replayed.findings.length > 0,
+        recording.standing === "mistake",
+        recording.command,
+      );
       assert.equal(replayed.picture !== null, recording.picture !== null, recording.command);
       replies.push(replayed);
     }
@@ -56,11 +73,14 @@ for (const file of new Set(recordings.flatMap(({ files }) => files))) {
   }
 
   test(`${file} gives the chapter's results from its committed PTX`, async () => {
-    for (const { verdict, said } of await replayAll(read(file))) if (verdict !== "failed") assert.match(said, /exactly/);
+    for (const { verdict, said } of await replayAll(read(file)))
+      if (verdict !== "failed") assert.match(said, /exactly/);
   });
 
   test(`${file} gives them through the page's compiler`, async () => {
-    await replayAll(await compiled(file, read(file).source));
+    const launched = listings.flatMap(({ kernels }) => kernels);
+    await replayAll(await compiled(file, read(file).source, launched));
+    assert.doesNotMatch((await compiled(file, read(file).source, [])).ptx, /\.entry/);
   });
 
   test(`${file} does not if its kernels return at once`, async () => {
@@ -83,22 +103,39 @@ test("a sum may be rounded differently, but not be a thousandth out", async () =
   const wider = await edited("dot.cu:template", "Sum sums[", "double sums[");
   assert.equal(wider.verdict, "verified");
   assert.match(wider.said, /^To one part in/);
-  assert.equal((await edited("matmul.cu:uncoalesced", "= sum;", "= sum * 1.001f;")).verdict, "differs");
+  assert.equal(
+    (await edited("matmul.cu:uncoalesced", "= sum;", "= sum * 1.001f;")).verdict,
+    "differs",
+  );
 });
 
 test("a deleted barrier is a race, at the file's lines", async () => {
   const { verdict, findings } = await edited("dot.cu:tree", "        __syncthreads();", "");
-  const line = read("dot.cu").source.split("\n").indexOf("            sums[t] += sums[partner];") + 1;
-  assert.deepEqual([verdict, findings[0].kind, findings[0].marks[0].line], ["failed", "race", line]);
+  const line =
+    read("dot.cu").source.split("\n").indexOf("            sums[t] += sums[partner];") + 1;
+  assert.deepEqual(
+    [verdict, findings[0].kind, findings[0].marks[0].line],
+    ["failed", "race", line],
+  );
 });
 
 test("a deliberate mistake that is fixed is not called verified", async () => {
-  assert.equal((await edited("sum_mistakes.cu:branch", "__syncthreads();\n        }", "}\n__syncthreads();")).verdict, "unchecked");
+  assert.equal(
+    (await edited("sum_mistakes.cu:branch", "__syncthreads();\n        }", "}\n__syncthreads();"))
+      .verdict,
+    "unchecked",
+  );
 });
 
 test("an edit that needs another launch is told so", async () => {
-  await refused(edited("vector_add.cu:grid", "add_grid_f32", "mine"), /add_grid_f32.*keep each kernel's name/s);
-  await refused(edited("vector_add.cu:grid", "size_t n", "size_t n, int more"), /and its parameters/);
+  await refused(
+    edited("vector_add.cu:grid", "add_grid_f32", "mine"),
+    /add_grid_f32.*keep each kernel's name/s,
+  );
+  await refused(
+    edited("vector_add.cu:grid", "size_t n", "size_t n, int more"),
+    /and its parameters/,
+  );
   await refused(edited("vector_add.cu:grid", "size_t n", "unsigned n"), /and its parameters/);
   await refused(edited("ray_trace.cu:constant", "scene", "mine"), /a variable called `scene`/);
   await refused(edited("ray_trace.cu:constant", "65536", "56"), /now has only 56/);

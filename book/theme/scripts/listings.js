@@ -2,7 +2,9 @@
 (() => {
   "use strict";
 
-  for (const code of document.querySelectorAll('main code[class*="file=kernels/src/"].language-cuda')) {
+  for (const code of document.querySelectorAll(
+    'main code[class*="file=kernels/src/"].language-cuda',
+  )) {
     const pre = code.closest("pre");
     // `cargo xtask site` describes each listing. A plain build does not, and `offer` says so there.
     const described = code.getAttribute("data-listing");

@@ -10,6 +10,8 @@ use super::work::Line;
 pub struct Candidate {
     pub name: String,
     pub command: String,
+    /// Those that it launches.
+    pub kernels: BTreeSet<String>,
     pub is_mistake: bool,
     /// The lines that its kernels ran.
     pub lines: BTreeSet<Line>,
@@ -44,6 +46,7 @@ fn the_fewest_sound_recordings_cover_a_listing() {
     let candidate = |name: &str, is_mistake, lines: &[usize]| Candidate {
         name: name.into(),
         command: String::new(),
+        kernels: BTreeSet::new(),
         is_mistake,
         lines: BTreeSet::from_iter(lines.iter().map(|&line| Line {
             file: "a.cu".into(),

@@ -10,7 +10,7 @@ mod record;
 mod steps;
 mod work;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{bail, ensure, Context, Result};
@@ -31,6 +31,7 @@ pub struct Listing {
     first: usize,
     last: usize,
     recordings: Vec<String>,
+    kernels: BTreeSet<String>,
     terminal_only: Option<String>,
 }
 
@@ -88,6 +89,9 @@ fn record_all(repo: &Repo, manifest: &Manifest, to: &Path, bin: &Path) -> Result
         candidates.push(Candidate {
             name,
             command: replay.command.clone(),
+            kernels: record::launches(&recording.steps)
+                .map(|each| each.kernel.clone())
+                .collect(),
             is_mistake: recording.standing == Standing::Mistake,
             lines,
         });
@@ -114,7 +118,9 @@ fn tie(excerpts: &[Excerpt], manifest: &Manifest, all: &[Candidate]) -> Result<V
              in its chapter's outputs.toml",
             excerpt.name
         );
+        let chosen = all.iter().filter(|each| recordings.contains(&each.name));
         Ok(Listing {
+            kernels: chosen.flat_map(|each| each.kernels.clone()).collect(),
             name: excerpt.name.clone(),
             file: excerpt.file.clone(),
             first: *excerpt.lines.start(),

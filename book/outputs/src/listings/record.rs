@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{ensure, Context, Result};
-use book_recording::{Recording, Standing, Step};
+use book_recording::{Launch, Recording, Standing, Step};
 use book_repo::{files, Repo};
 
 use super::steps::Steps;
@@ -56,10 +56,7 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
         standing = Standing::Shown;
     }
 
-    let files = BTreeSet::from_iter(steps.steps.iter().filter_map(|step| match step {
-        Step::Launch(launch) => Some(launch.file.clone()),
-        _ => None,
-    }));
+    let files = BTreeSet::from_iter(launches(&steps.steps).map(|launch| launch.file.clone()));
     let recording = Recording {
         command: replay.command.clone(),
         files: files.into_iter().collect(),
@@ -71,6 +68,13 @@ pub fn record(repo: &Repo, replay: &Replay, bin: &Path) -> Result<(Recording, BT
     };
     let lines = profiles.into_iter().flat_map(|profile| profile.lines);
     Ok((recording, lines.collect()))
+}
+
+pub fn launches(steps: &[Step]) -> impl Iterator<Item = &Launch> {
+    steps.iter().filter_map(|step| match step {
+        Step::Launch(launch) => Some(launch),
+        _ => None,
+    })
 }
 
 fn standing(replay: &Replay, succeeded: bool, output: &str) -> Result<Standing> {
