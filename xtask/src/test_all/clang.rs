@@ -28,6 +28,11 @@ const CONFORMANCE_KERNELS: &str = "language cooperation maths textures surfaces 
 /// The tests that run those, but for two that edit or link NVRTC's own text.
 const CONFORMANCE_TESTS: &str = "textures:: volumes:: calls:: --skip launches --skip queries";
 
+/// Kernels with planted mistakes, which an optimiser could hide, and the tests that look for them.
+const MISTAKEN_KERNELS: &str = "bad_addresses bad_meetings bad_races bad_values";
+const MISTAKE_TESTS: &str =
+    "mistakes::addresses mistakes::meetings mistakes::races mistakes::values";
+
 /// It uses the rest of the prelude, and has no committed PTX.
 const MORE: (&str, &str) = ("support/deviceemu/tests/conformance/variants", "prelude");
 
@@ -49,6 +54,18 @@ pub fn check(repo: &Repo) -> Result<()> {
     substitutes_are_loaded(repo, scratch.path())?;
     let mut chapters = tests(repo, CHAPTER_TESTS);
     process::run(chapters.env("DEVICEEMU_SUBSTITUTES", folder("book")))?;
+    skipped_barrier_is_found(repo, &folder("book"))?;
+
+    translate(
+        repo,
+        &wasm,
+        CONFORMANCE_FOLDER,
+        MISTAKEN_KERNELS,
+        &folder("mistakes"),
+    )?;
+    let mut mistakes = tests(repo, "findings");
+    mistakes.args(MISTAKE_TESTS.split(' '));
+    process::run(mistakes.env("DEVICEEMU_SUBSTITUTES", folder("mistakes")))?;
 
     for (from, stems) in [(CONFORMANCE_FOLDER, CONFORMANCE_KERNELS), MORE] {
         translate(repo, &wasm, from, stems, &folder("wasm"))?;
@@ -74,12 +91,29 @@ fn sources<'a>(folder: &'a str, stems: &'a str) -> impl Iterator<Item = (String,
 
 /// Compiles with clang for WebAssembly and the translator, into the folder `out`.
 fn translate(repo: &Repo, clang: &Path, folder: &str, stems: &str, out: &Path) -> Result<()> {
-    let build = ["build", "--workspace", "--example", "translate"];
-    let built = book_repo::build(&mut repo.cargo(build))?;
-    let program = built.iter().find(|it| it.name == "translate");
-    let mut command = Command::new(&program.context("cargo built no translate")?.path);
+    let mut command = example(repo, "translate")?;
     command.arg(clang).arg(out).current_dir(repo.root());
     process::run(command.args(sources(folder, stems).map(|(name, _)| name)))
+}
+
+fn example(repo: &Repo, name: &str) -> Result<Command> {
+    let built = book_repo::build(&mut repo.cargo(["build", "--workspace", "--example", name]))?;
+    let program = built.iter().find(|it| it.name == name);
+    Ok(Command::new(
+        &program
+            .with_context(|| format!("cargo built no {name}"))?
+            .path,
+    ))
+}
+
+/// Chapter 4's example that fails on purpose.
+fn skipped_barrier_is_found(repo: &Repo, folder: &Path) -> Result<()> {
+    let mut example = example(repo, "barrier_in_branch")?;
+    example.env("CUDA_VISIBLE_DEVICES", "");
+    fails(
+        example.env("DEVICEEMU_SUBSTITUTES", folder),
+        "error[divergent-barrier]",
+    )
 }
 
 fn tests(repo: &Repo, names: &str) -> Command {
@@ -91,11 +125,18 @@ fn tests(repo: &Repo, names: &str) -> Command {
 
 /// If they were ignored, the rest would only try NVRTC's PTX again. `empty` is a folder with none.
 fn substitutes_are_loaded(repo: &Repo, empty: &Path) -> Result<()> {
-    let output = (tests(repo, "hello").env("DEVICEEMU_SUBSTITUTES", empty)).output()?;
+    fails(
+        tests(repo, "hello").env("DEVICEEMU_SUBSTITUTES", empty),
+        "hello.ptx",
+    )
+}
+
+fn fails(command: &mut Command, words: &str) -> Result<()> {
+    let output = command.output()?;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     ensure!(
-        !output.status.success() && said.contains("hello.ptx"),
-        "chapter 1 should have asked for its substitute:\n{said}"
+        !output.status.success() && said.contains(words),
+        "{command:?} should fail and say {words:?}:\n{said}"
     );
     Ok(())
 }

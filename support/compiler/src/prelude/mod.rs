@@ -37,6 +37,8 @@ pub const CLANG_ARGS: &[&str] = &[
     "-relaxed-aliasing",
     // What two branches both do stays in each, with its own line. It may be a barrier.
     "-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false",
+    // Threads that skip a barrier go on to the next test, and not straight out as if they returned.
+    "-mllvm", "-jump-threading-threshold=0",
     // A loop stays a loop. It would become a `memcpy` of bytes, or a formula of 65 bits.
     "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-replexitval=never",
     // A `switch` would become a table, whose loads a profile would count.
