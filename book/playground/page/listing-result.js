@@ -9,6 +9,7 @@ import { headline, plain, remark, terminal } from "./result.js";
 const VERDICTS = {
   verified: ["good", "Verified. "],
   same: ["good", ""],
+  doubtful: ["plain", "Not verified. "],
   differs: ["bad", "The result differs. "],
   failed: ["bad", ""],
   unchecked: ["plain", ""],

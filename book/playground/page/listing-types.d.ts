@@ -35,7 +35,7 @@ export interface Recording {
 
 /** The reply to `{replay: {recording, kernels, file}}`, from `src/replay`. */
 export interface Replayed {
-  verdict: "verified" | "same" | "differs" | "failed" | "unchecked";
+  verdict: "verified" | "same" | "doubtful" | "differs" | "failed" | "unchecked";
   /** A sentence or two about that. */
   said: string;
   arrays: { name: string; length: number; first: string[] }[];

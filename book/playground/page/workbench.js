@@ -1,6 +1,7 @@
 // A kernel that can be edited and run: the editor, its buttons and the result. The listings, the
 // exercises and the playground each give it their own `perform`.
 
+import { advice } from "./advice.js";
 import { button, element, sentence } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
@@ -31,6 +32,7 @@ import { Status } from "./status.js";
  * @property {string} [ptx] The unchanged file's, which then runs with no compiler.
  * @property {(program: Program, task: Task) => Promise<Shown>} perform A rejection's message is shown.
  * @property {(source: string) => string} [trim] Gives the compiler less to do, on the same lines.
+ * @property {() => void} [onEdit] Is called when the text changes.
  * @property {Node} [form] Goes between the editor and the buttons.
  * @property {Node[]} [buttons] Go after the others.
  */
@@ -147,7 +149,7 @@ export class Workbench {
       log = "error" in program ? program.error : program.warnings;
       shown =
         "error" in program
-          ? { parts: [headline("bad", "It does not compile."), terminal(log)] }
+          ? { parts: [headline("bad", "It does not compile."), terminal(log), ...advice(log)] }
           : await this.#options.perform(program, task);
     } catch (error) {
       shown = {
@@ -186,6 +188,7 @@ export class Workbench {
   }
 
   #edited() {
+    this.#options.onEdit?.();
     this.#draft.save(this.#editor.text);
     this.#keeping.refresh();
     this.#countsLabel.hidden ||= !this.#counts.checked;

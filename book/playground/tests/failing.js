@@ -34,6 +34,8 @@ test("each mistake in a description is named", async () => {
     [1, [x], /number of arguments is 1, and it must be 2/],
     [1, [n, x], /size of argument 1 is 4, and it must be 8/],
     [1, [x, { ...n, type: "float" }], /`n` has the wrong type: the kernel takes an integer/],
+    [1, [{ ...x, type: "double *" }, n], /`x` has the wrong type: the kernel takes `int \*x`/],
+    ["m", [x, n], /no argument that is one number is named `m`/],
     [1, [x, { ...n, type: "bool" }], /`bool` is not a type/],
     [1, [x, { ...n, value: undefined }], /`n` needs a `value`/],
     [1, [x, { ...n, value: 2 ** 31 }], /cannot hold 2147483648/],

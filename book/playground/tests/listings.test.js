@@ -100,13 +100,26 @@ test("a wrong edit is told its first difference", async () => {
 });
 
 test("a sum may be rounded differently, but not be a thousandth out", async () => {
-  const wider = await edited("dot.cu:template", "Sum sums[", "double sums[");
-  assert.equal(wider.verdict, "verified");
-  assert.match(wider.said, /^To one part in/);
+  const rounded = await edited("matmul.cu:uncoalesced", "= sum;", "= sum * 1.0000002f;");
+  assert.equal(rounded.verdict, "verified");
+  assert.match(rounded.said, /^Apart from rounding/);
   assert.equal(
     (await edited("matmul.cu:uncoalesced", "= sum;", "= sum * 1.001f;")).verdict,
     "differs",
   );
+});
+
+test("an error that is small beside the other values is not verified", async () => {
+  const added = await edited("vector_add.cu:grid", "+ b[i]", "+ b[i] + 1");
+  assert.equal(added.verdict, "doubtful");
+  assert.match(added.said, /^c\[0\] is 1\.0, and the chapter's program gets 0\.0/);
+  assert.equal((await edited("dot.cu:tree", "total = 0", "total = 1")).verdict, "doubtful");
+});
+
+test("the array that is shown is the one that differs", async () => {
+  const { said, arrays } = await edited("vector_add.cu:saxpy", "y[i]);", "y[i]) + 1;");
+  assert.match(said, /^y\[0\] is 5\.0/);
+  assert.equal(arrays.at(-1).first[0], "5.0");
 });
 
 test("a deleted barrier is a race, at the file's lines", async () => {

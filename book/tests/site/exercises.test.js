@@ -64,6 +64,9 @@ siteTest(
     await page.reload();
     assert.equal(await reader.result(), "This answer has passed.");
     assert.equal(await reader.text(), solution);
+    await reader.write("// Something else");
+    assert.equal(await page.locator(".result-headline").count(), 0);
+    await reader.write(solution);
 
     await reader.open("exercises.html");
     await reader.press("Show my progress");

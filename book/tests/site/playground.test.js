@@ -49,6 +49,31 @@ siteTest(
   },
 );
 
+siteTest("code from elsewhere, and code that the compiler deletes, get advice", async (reader) => {
+  await reader.open(PAGE);
+  for (const [source, message] of [
+    [`#include <stdio.h>\n${example}`, /delete the #include/],
+    [`${example}\nint main() { block_sums<<<1, 1>>>(0, 0, 0); }`, /delete main/],
+    [kernel("sums[0] = M_PI;"), /Define it yourself/],
+    [kernel(""), /^It ran to its end, but wrote nothing to sums/],
+    [kernel('printf("%zu", sizeof n);'), /does not know %zu/],
+  ]) {
+    await reader.write(source);
+    assert.match(await reader.run(), message);
+  }
+});
+
+siteTest("the form takes C's spellings, and a link goes when it is stale", async (reader) => {
+  await reader.open(PAGE);
+  await field(reader, "Type").first().fill("const float* __restrict__");
+  await field(reader, "Values").first().fill("1.5f");
+  assert.match(await reader.run(), /sums: 4 values\s+96\.0\s/);
+  await reader.press("Share");
+  await field(reader, "Link").waitFor();
+  await reader.bench.locator(".cm-content").press("Delete");
+  await field(reader, "Link").waitFor({ state: "hidden" });
+});
+
 siteTest("a launch that is wrong gets a clear message", async (reader) => {
   await reader.open(PAGE);
   for (const [label, value, message] of [
@@ -59,6 +84,7 @@ siteTest("a launch that is wrong gets a clear message", async (reader) => {
     ["Kernel", "missing", /missing.*block_sums/],
     ["Shared bytes", "lots", /whole number/],
     ["Values", "random(1)", /argument 1 a range/],
+    ["Type", "const int *", /`x` has the wrong type/],
     ["Length", "", /argument 1 a length/],
   ]) {
     const input = field(reader, label).first();

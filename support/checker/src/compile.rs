@@ -11,10 +11,10 @@ use std::time::Duration;
 
 use anyhow::{bail, Context, Result};
 use book_compiler::{fetch, guard::Scratch, Clang};
+use book_plan::declaration;
 use book_plan::Plan;
 use book_repo::{files, process, Artifact, Repo};
 
-use crate::declaration;
 use crate::outcome::Failure;
 use crate::supervise::{self, COMPILER_PATIENCE};
 

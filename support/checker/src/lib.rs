@@ -22,7 +22,6 @@ extern crate book_repo;
 mod answers;
 pub mod catalogue;
 mod compile;
-mod declaration;
 mod exercise;
 pub mod in_a_page;
 mod judge;

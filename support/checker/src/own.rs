@@ -5,6 +5,7 @@ use std::env;
 use std::path::{self, Path};
 
 use anyhow::{bail, ensure, Context, Result};
+use book_plan::declaration;
 use book_plan::{Argument, Fill, Plan, Sides, Tolerance};
 use book_repo::files::{self, shown};
 use book_repo::Repo;
@@ -15,7 +16,7 @@ use crate::compile::Compilers;
 use crate::exercise::{self, Answer, Exercise, DESCRIPTION};
 use crate::judge::Judge;
 use crate::outcome::Failure;
-use crate::{declaration, text};
+use crate::text;
 
 const STARTER: &str = "starter.cu";
 const REFERENCE: &str = "reference.cu";

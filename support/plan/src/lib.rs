@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+pub mod declaration;
 mod description;
 mod formula;
 mod number;

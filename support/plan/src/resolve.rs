@@ -266,8 +266,16 @@ impl<'a> Scope<'a> {
             }
             (Some(Sides::One(formula)), _) => Ok(formula),
             (Some(_), _) => bail!("`{name}` is a list, and should be one number"),
-            (None, _) => (argument.and_then(|argument| argument.value.as_ref()))
-                .with_context(|| format!("the case gives no `{name}`")),
+            (None, _) => {
+                (argument.and_then(|argument| argument.value.as_ref())).with_context(|| match self
+                    .description
+                    .cases
+                    .is_empty()
+                {
+                    true => format!("no argument that is one number is named `{name}`"),
+                    false => format!("the case gives no `{name}`"),
+                })
+            }
         }
     }
 }

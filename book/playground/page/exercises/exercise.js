@@ -17,15 +17,17 @@ export async function openExercise(listing, name, pressed) {
     fetchData(`exercises/${name}.json`),
     fetchData("exercises.json"),
   ]);
+  const passed = headline("good", "This answer has passed.");
   const bench = new Workbench({
     name: `exercise/${name}`,
     file,
     original: source,
     ptx,
     perform: (program, task) => check(name, program, task),
+    onEdit: () => passed.remove(),
     buttons: [button("Download my answers", () => downloadAnswers(all.map((each) => each.name)))],
   });
-  if (standing(name) === "passed") bench.show(headline("good", "This answer has passed."));
+  if (standing(name) === "passed") bench.show(passed);
   bench.open(listing, pressed);
   countHints(name);
 }

@@ -69,13 +69,16 @@ function toArgument({ type, name, length, values }, index) {
   if (!isArray(type) && !values.trim()) throw lacks("a value");
   const argument = {
     name: name.trim(),
-    type: type.trim(),
+    type: type.replace(/\b__restrict(__)?/, "").trim(),
     length: isArray(type) ? length : undefined,
   };
   if (!values.trim()) return argument;
 
   const range = /^\s*random\s*\((.*)\)\s*$/.exec(values)?.[1];
-  const list = formulas(range ?? values);
+  // A float may have C's suffix, as in 1.5f.
+  const list = formulas((range ?? values).replace(/\b(\d+\.?\d*)f\b/g, "$1"));
+  if (range === undefined && list.length > 1 && !isArray(type))
+    throw lacks("one value, or a type with * to make it an array");
   if (range === undefined)
     return list.length > 1 ? { ...argument, values: list } : { ...argument, value: list[0] };
   if (list.length !== 2) throw lacks("a range such as random(0, 9)");

@@ -9,6 +9,7 @@ import { headline, plain, remark, section, terminal } from "../result.js";
 
 /** Of each array. The reader can save the rest. */
 const MOST_SHOWN = 256;
+const UNKNOWN_FORMAT = /printf\s*\(\s*"[^"]*%[-+#.\d]*z/;
 
 /** @type {(ran: Ran, program: Program, launch: Run["launch"]) => Node[]} */
 export function outcome(ran, program, launch) {
@@ -26,8 +27,10 @@ export function outcome(ran, program, launch) {
       ? [remark(`${grouped(ran.unprinted_bytes)} more bytes were not kept.`)]
       : [];
   return [
-    verdict(ran),
+    verdict(ran, outputs),
     told && terminal(told),
+    UNKNOWN_FORMAT.test(program.source) &&
+      remark("A GPU's printf does not know %zu, and then misreads what follows. Use %llu."),
     outputs.length > 0 && section("Outputs", true, ...outputs.map(array)),
     ran.printed && section("Printed", true, plain(ran.printed), ...dropped),
     inputs.length > 0 && section("Inputs", false, ...inputs.map(array)),
@@ -36,12 +39,20 @@ export function outcome(ran, program, launch) {
   ].filter((part) => part instanceof Node);
 }
 
-/** @param {Ran} ran */
-function verdict({ completed, failure, findings }) {
+/** @type {(ran: Ran, outputs: Ran["arrays"]) => HTMLElement} */
+function verdict({ completed, failure, findings }, outputs) {
   if (findings.some(({ severity }) => severity === "error"))
     return headline("bad", "The emulator found a mistake.");
   if (!completed) return headline("bad", `The kernel was stopped${failure ? `: ${failure}` : "."}`);
   if (findings.length > 0) return headline("plain", "It ran to its end, with a warning.");
+  const untouched = outputs.find(
+    ({ values }) => values.length > 0 && values.every((value) => value === null),
+  );
+  if (untouched)
+    return headline(
+      "plain",
+      `It ran to its end, but wrote nothing to ${untouched.name}. If it should have, look for an index past the end of a local array: a compiler may delete such code.`,
+    );
   return headline("good", "It ran to its end, and the emulator found no mistake.");
 }
 

@@ -56,6 +56,7 @@ function workbench(name, start, example) {
   const form = new LaunchForm(parsed(draft.text) ?? start.launch, start.launch, () => {
     draft.save(JSON.stringify(form.typed));
     unsaved.hidden = draft.isSaved;
+    hideLink();
   });
   draft.follow((text) => (form.typed = parsed(text) ?? form.typed));
 
@@ -66,6 +67,11 @@ function workbench(name, start, example) {
     element("span", {}, "Link"),
     address,
   );
+  /** The link holds the kernel as it was. */
+  function hideLink() {
+    if (!link.hidden) bench.status.say("");
+    link.hidden = true;
+  }
   async function share() {
     try {
       address.value = new URL(
@@ -91,6 +97,7 @@ function workbench(name, start, example) {
     original: start.source,
     ptx: start.source === example.source ? example.ptx : undefined,
     form: element("div", {}, form.element, unsaved, link),
+    onEdit: hideLink,
     buttons: [button("Share", share)],
     async perform(program, task) {
       const { file, source, ptx } = program;
@@ -103,8 +110,6 @@ function workbench(name, start, example) {
       };
     },
   });
-  // The link holds the kernel as it was.
-  bench.element.addEventListener("input", () => (link.hidden = true));
   return bench;
 }
 

@@ -141,19 +141,29 @@ impl<'a> Progress<'a> {
             .map(|why| format!("The kernel was stopped: {why}.")))
     }
 
-    fn compare(&self, recording: &Recording) -> Result<Agreement, String> {
-        let mut worst = Agreement::Exact;
-        if recording.standing == Standing::Mistake {
-            return Ok(worst);
-        }
-        for (download, values) in &self.downloads {
-            worst = worst.max(values::compare(values, download)?);
-        }
+    /// The worst agreement of any download. If that one is a difference, the downloads after it are
+    /// dropped, so that it is the one that the reader sees.
+    fn compare(&mut self, recording: &Recording) -> Agreement {
         // Where there are arrays, a `printf` is only the reader's way to look inside.
         if self.downloads.is_empty() && self.printed != recording.printed {
-            return Err("It prints something other than the chapter's program does.".to_owned());
+            let said = "It prints something other than the chapter's program does.";
+            return Agreement::Differs(said.to_owned());
         }
-        Ok(worst)
+        let (mut worst, mut count) = (Agreement::Exact, self.downloads.len());
+        if recording.standing == Standing::Mistake {
+            return worst;
+        }
+        for (index, (download, values)) in self.downloads.iter().enumerate() {
+            let agreement = values::compare(values, download);
+            if agreement.rank() > worst.rank() {
+                (worst, count) = (agreement, index + 1);
+            }
+        }
+        // A picture is of the last download.
+        if worst.rank() > Agreement::Rounded.rank() && recording.picture.is_none() {
+            self.downloads.truncate(count);
+        }
+        worst
     }
 
     /// The last download of each name.

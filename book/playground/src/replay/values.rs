@@ -14,12 +14,27 @@ pub enum Value {
     Double(f64),
 }
 
-/// From the best to the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How an array compares with the chapter's. A text tells the first difference of that kind.
 pub enum Agreement {
     Exact,
-    /// Floats differ by no more than one part in so many.
-    Rounded(u32),
+    /// Each float differs by no more than rounding.
+    Rounded,
+    /// Some differ by more, yet by little beside the array's other values. A sum that nearly
+    /// cancels does that when its order changes, but so may a mistake.
+    Doubtful(String),
+    Differs(String),
+}
+
+impl Agreement {
+    /// The higher, the worse.
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::Exact => 0,
+            Self::Rounded => 1,
+            Self::Doubtful(_) => 2,
+            Self::Differs(_) => 3,
+        }
+    }
 }
 
 impl Value {
@@ -70,45 +85,48 @@ pub fn read(rows: &Rows, element: Element) -> Vec<Value> {
     starts.map(value).collect()
 }
 
-/// Integers must be equal. Floats may differ as they do when a sum is taken in another order. An
-/// error tells the first difference.
-pub fn compare(values: &[Value], download: &Download) -> Result<Agreement, String> {
+/// Integers must be equal. Floats may differ as they do when a sum is taken in another order.
+pub fn compare(values: &[Value], download: &Download) -> Agreement {
     let Download { name, element, .. } = download;
     let expected = download.expected.chunks_exact(element.size());
     let expected = Vec::from_iter(expected.map(|bytes| Value::new(*element, bytes)));
-    // The book's doubles hold sums of floats, so they are allowed as much.
-    let parts = if *element == Element::F16 {
-        250
-    } else {
-        100_000
+    // Shares of a value's own size, and of a typical one's. A double may hold a sum of floats.
+    let (rounding, doubt) = match element {
+        Element::F16 => (4e-3, 4e-3),
+        Element::F64 => (1e-12, 1e-5),
+        _ => (1e-5, 1e-5),
     };
-    // A sum that nearly cancels keeps the error of its terms, so it is judged as a typical one.
     let typical = median_size(&expected);
 
-    let (mut agreement, mut wrong) = (Agreement::Exact, Vec::new());
+    let (mut is_exact, mut doubtful, mut wrong) = (true, Vec::new(), Vec::new());
     for (index, (&value, &right)) in values.iter().zip(&expected).enumerate() {
         let (got, wanted) = (value.number(), right.number());
         let is_float = matches!(value, Value::Single(_) | Value::Double(_));
-        let allowed = wanted.abs().max(typical) / f64::from(parts);
+        let is_within = |allowed| is_float && wanted.is_finite() && (got - wanted).abs() <= allowed;
         if value == right || is_float && got.is_nan() && wanted.is_nan() {
             continue;
-        } else if is_float && wanted.is_finite() && (got - wanted).abs() <= allowed {
-            agreement = Agreement::Rounded(parts);
+        } else if is_within(rounding * wanted.abs()) {
+            is_exact = false;
+        } else if is_within(doubt * wanted.abs().max(typical)) {
+            doubtful.push(index);
         } else {
             wrong.push(index);
         }
     }
-    let Some(&first) = wrong.first() else {
-        return Ok(agreement);
+    let tell = |first: usize| {
+        let (value, right, all) = (values[first], expected[first], values.len());
+        let others = match wrong.len() + doubtful.len() {
+            1 => String::new(),
+            count => format!(" In all, {count} of its {all} values differ."),
+        };
+        format!("{name}[{first}] is {value}, and the chapter's program gets {right}.{others}")
     };
-    let (value, right, all) = (values[first], expected[first], values.len());
-    let others = match wrong.len() {
-        1 => String::new(),
-        count => format!(" In all, {count} of its {all} values differ."),
-    };
-    Err(format!(
-        "{name}[{first}] is {value}, and the chapter's program gets {right}.{others}"
-    ))
+    match (wrong.first(), doubtful.first()) {
+        (Some(&first), _) => Agreement::Differs(tell(first)),
+        (None, Some(&first)) => Agreement::Doubtful(tell(first)),
+        _ if is_exact => Agreement::Exact,
+        _ => Agreement::Rounded,
+    }
 }
 
 fn median_size(values: &[Value]) -> f64 {

@@ -12,6 +12,8 @@ pub enum Verdict {
     Verified,
     /// It is the result that the program showed.
     Same,
+    /// It differs by little, which may be rounding or a mistake.
+    Doubtful,
     Differs,
     /// The emulator found an error, or stopped a kernel.
     Failed,
@@ -20,7 +22,7 @@ pub enum Verdict {
 }
 
 /// The verdict on a replay that ran to its end with no error, and a sentence for the reader.
-pub fn of(standing: Standing, compared: Result<Agreement, String>) -> (Verdict, String) {
+pub fn of(standing: Standing, compared: Agreement) -> (Verdict, String) {
     let (verdict, checked) = match standing {
         Standing::Verified => (
             Verdict::Verified,
@@ -34,9 +36,14 @@ pub fn of(standing: Standing, compared: Result<Agreement, String>) -> (Verdict, 
         }
     };
     let closely = match compared {
-        Ok(Agreement::Exact) => "This is exactly".to_owned(),
-        Ok(Agreement::Rounded(parts)) => format!("To one part in {parts}, this is"),
-        Err(difference) => return (Verdict::Differs, difference),
+        Agreement::Exact => "This is exactly",
+        Agreement::Rounded => "Apart from rounding, this is",
+        Agreement::Doubtful(difference) => {
+            let said = "That is little beside the array's typical values. If you changed only the \
+                        order or the precision of a sum, it may be rounding.";
+            return (Verdict::Doubtful, format!("{difference} {said}"));
+        }
+        Agreement::Differs(difference) => return (Verdict::Differs, difference),
     };
     let said = format!("{closely} what the chapter's program gets{checked}.");
     (verdict, said)

@@ -3,9 +3,9 @@
 mod arguments;
 pub mod limits;
 
-use anyhow::Result;
+use anyhow::{bail, Result};
 use book_exercises::{Inputs, Program};
-use book_plan::Case;
+use book_plan::{declaration, Case};
 use deviceemu_core::finding::Failure;
 use deviceemu_core::limits::DEFAULT_STACK_BYTES;
 use deviceemu_core::{Kernel, Launch, Memory, Options, Outcome, Shape};
@@ -48,6 +48,7 @@ pub fn run(request: Request) -> Result<Ran> {
     let name = request.launch.kernel.clone();
     let case = request.launch.case()?;
     limits::allow(&case)?;
+    let declared = declaration::parameters(&request.source, &name).unwrap_or_default();
     let program = Program {
         ptx: request.ptx,
         source: Some((request.file.clone(), request.source)),
@@ -56,6 +57,9 @@ pub fn run(request: Request) -> Result<Ran> {
     let module = program.load(&mut memory, limits::make_room_for_variable)?;
     let kernel = module.kernel(&name)?;
     arguments::check_types(&case, &program.parameter_types(&name))?;
+    if let Some((array, parameter)) = declaration::mistyped(&declared, &case) {
+        bail!("the argument `{array}` has the wrong type: the kernel takes `{parameter}` there");
+    }
 
     let values = Inputs::new(request.seed).arguments(&case);
     let placed = (case.arguments.iter().zip(values))

@@ -1,5 +1,7 @@
 //! Reading how a source file declares its kernel. PTX keeps neither parameters' types nor names.
 
+use crate::{Case, Number};
+
 /// What stands between the brackets of the kernel called `kernel`, with single spaces.
 pub fn parameters(source: &str, kernel: &str) -> Option<String> {
     let code = source.lines().flat_map(|line| line.split("//").next());
@@ -25,6 +27,21 @@ pub fn misplaced<'a>(parameters: &str, names: &[&'a str]) -> Option<&'a str> {
         .enumerate()
         .find(is_misplaced)
         .map(|(_, &name)| name)
+}
+
+/// The name of the first array whose values are of another type than its parameter points to, and
+/// that parameter. A type that cannot be described, such as a struct, is taken on trust.
+pub fn mistyped<'a>(parameters: &'a str, case: &'a Case) -> Option<(&'a str, &'a str)> {
+    let pointee = |parameter: &str| {
+        let words = parameter.split_once('*')?.0.split_whitespace();
+        let words = words.filter(|word| !["const", "volatile"].contains(word));
+        Number::named(&Vec::from_iter(words).join(" ")).ok()
+    };
+    let mut pairs = case.arguments.iter().zip(parameters.split(','));
+    let (argument, parameter) = pairs.find(|(argument, parameter)| {
+        argument.length.is_some() && pointee(parameter).is_some_and(|it| it != argument.number)
+    })?;
+    Some((&argument.name, parameter.trim()))
 }
 
 #[test]
