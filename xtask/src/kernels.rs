@@ -10,7 +10,11 @@ use clap::{ArgMatches, Command};
 use crate::{cli, setup};
 
 /// Every `.cu` file in or below these has committed PTX.
-const FOLDERS: [&str; 2] = ["kernels/src", "support/deviceemu/tests/kernels"];
+const FOLDERS: [&str; 3] = [
+    "kernels/src",
+    "support/deviceemu/tests/kernels",
+    "book/src/playground",
+];
 
 pub fn command() -> Command {
     Command::new("kernels")

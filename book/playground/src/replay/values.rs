@@ -19,8 +19,8 @@ pub enum Agreement {
     Exact,
     /// Each float differs by no more than rounding.
     Rounded,
-    /// Some differ by more, yet by little beside the array's other values. A sum that nearly
-    /// cancels does that when its order changes, but so may a mistake.
+    /// Whole numbers differ by more, yet by little beside the array's other values. Rounding in a
+    /// long sum may do that, but so does adding 1.
     Doubtful(String),
     Differs(String),
 }
@@ -96,18 +96,22 @@ pub fn compare(values: &[Value], download: &Download) -> Agreement {
         Element::F64 => (1e-12, 1e-5),
         _ => (1e-5, 1e-5),
     };
+    // A sum that nearly cancels keeps the error of its terms, so it is judged as a typical one.
     let typical = median_size(&expected);
+    // But arithmetic that gives only whole numbers was most likely exact.
+    let is_whole = expected.iter().all(|value| value.number().fract() == 0.0);
 
     let (mut is_exact, mut doubtful, mut wrong) = (true, Vec::new(), Vec::new());
     for (index, (&value, &right)) in values.iter().zip(&expected).enumerate() {
         let (got, wanted) = (value.number(), right.number());
         let is_float = matches!(value, Value::Single(_) | Value::Double(_));
         let is_within = |allowed| is_float && wanted.is_finite() && (got - wanted).abs() <= allowed;
+        let is_near = is_within(doubt * wanted.abs().max(typical));
         if value == right || is_float && got.is_nan() && wanted.is_nan() {
             continue;
-        } else if is_within(rounding * wanted.abs()) {
+        } else if is_within(rounding * wanted.abs()) || is_near && !is_whole {
             is_exact = false;
-        } else if is_within(doubt * wanted.abs().max(typical)) {
+        } else if is_near {
             doubtful.push(index);
         } else {
             wrong.push(index);
