@@ -1,10 +1,12 @@
 // Runs clang, built for WebAssembly, on a kernel. `book-translator` turns its LLVM IR into PTX.
 
+import { withDirectOutput } from "./direct-output.js";
+
 /**
  * `runLLVM`, from the npm package `@yowasp/clang`.
- * @typedef {(args: string[], files: Record<string, string>, options: RunOptions) => unknown} RunLlvm
+ * @typedef {(args: string[] | null, files: Record<string, string>, options: RunOptions) => unknown} RunLlvm
  * @typedef {(bytes: Uint8Array | null) => void} Output
- * @typedef {{stdout: Output, stderr: Output, fetchProgress: () => void}} RunOptions
+ * @typedef {{stdout: Output, stderr: Output, fetchProgress: () => void, synchronously?: boolean}} RunOptions
  */
 
 /** The emulator knows from this name that the file is not the reader's. */
@@ -77,7 +79,10 @@ export async function compileToIr(runLLVM, { args, prelude }, fileName, source) 
     const files = { [PRELUDE_FILE]: prelude, "source.cu": `#line 1 "${fileName}"\n${text}` };
     const [ir, log] = [collector(), collector()];
     try {
-        await runLLVM(command, files, { stdout: ir.add, stderr: log.add, fetchProgress() {} });
+        const options = { stdout: ir.add, stderr: log.add, fetchProgress() {} };
+        // With no command it only loads clang, and after that it can run at once.
+        await runLLVM(null, {}, options);
+        withDirectOutput(ir.add, () => runLLVM(command, files, { ...options, synchronously: true }));
         return { ir: ir.text(), log: log.text().trim() };
     } catch (error) {
         // It ran, and either found an error or crashed.
