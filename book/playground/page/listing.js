@@ -28,7 +28,7 @@ async function data(path) {
  * Puts a workbench in the place of a listing. It shows the excerpt, or the whole of its file.
  * @param {Element} pre
  * @param {Listing} listing
- * @param {string} [pressed]
+ * @param {Pressed} pressed
  */
 export async function openListing(pre, listing, pressed) {
   /** @type {Kernels} */
@@ -66,7 +66,7 @@ export async function openListing(pre, listing, pressed) {
     });
     return bench;
   }
-  workbench(storage.read(lastView) === whole.name ? whole : excerpt).open(pre, pressed);
+  workbench(storage.read(lastView) === whole.name ? whole : excerpt).open(pre, pressed());
 }
 
 /** @type {(before: string, source: string, after: string) => string | undefined} */

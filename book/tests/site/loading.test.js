@@ -67,6 +67,33 @@ siteTest(
   },
 );
 
+siteTest("Run is not lost if it is pressed while the editor is loading", async (reader) => {
+  const { server, page } = reader;
+  for (const [name, first, held] of [
+    ["playground/index.html", undefined, "page.js"],
+    ["playground/index.html", undefined, "example.json"],
+    [PAGE, "Edit", "reverse.json"],
+    ["04-dot/tree.html", "Edit", "listings/"],
+  ]) {
+    const asked = new Promise((resolve) => {
+      server.intercept = (file, body, response) => {
+        if (!file.includes(held)) return false;
+        server.intercept = () => false;
+        resolve(() => response.writeHead(200, { "content-type": "text/javascript" }).end(body));
+        return true;
+      };
+    });
+    await reader.open(name);
+    if (first) await reader.press(first);
+    const send = await asked;
+    await reader.press("Run");
+    assert.equal(await page.locator(".bench").count(), 0);
+    send();
+    assert.match(await reader.result(), /^(It ran to its end|reverse failed|Verified)/);
+    await page.goto("about:blank");
+  }
+});
+
 siteTest("each other download that fails says so, and works at the next press", async (reader) => {
   const refuse = (part) => {
     reader.server.intercept = (name, _, response) =>

@@ -2,6 +2,9 @@
 
 type PageCode = typeof import("../../playground/page/main.js");
 
+/** The words of the last button to be pressed, which may have been while the editor was loading. */
+type Pressed = () => string | undefined;
+
 interface BookSite {
   /** Whether `cargo xtask site` built this page, so that kernels can run in it. */
   isBuilt: boolean;
@@ -13,12 +16,12 @@ interface BookSite {
   key(name: string): string;
   isStored(name: string): boolean;
   /**
-   * Puts buttons after `listing`. The first press calls `open`, with that button's words, and the
-   * buttons then go. If it rejects, they stay, beside its message. `atOnce` waits for no press.
+   * Puts buttons after `listing`. The first press calls `open`, and the buttons then go. If it
+   * rejects, they stay, beside its message. `atOnce` waits for no press.
    */
   offer(
     listing: Element,
-    open: (code: PageCode, pressed?: string) => Promise<unknown>,
+    open: (code: PageCode, pressed: Pressed) => Promise<unknown>,
     options?: { buttons?: string[]; atOnce?: boolean },
   ): void;
 }

@@ -51,15 +51,18 @@ globalThis.bookSite = (() => {
     bar.className = "run-bar run-offer";
     status.role = "status";
     let isOpening = false;
+    /** @type {string | undefined} */
+    let pressed;
 
-    /** @param {string} [pressed] */
-    async function start(pressed) {
+    /** @param {string} [words] */
+    async function start(words) {
+      pressed = words;
       if (isOpening) return;
       isOpening = true;
       status.className = "";
       status.textContent = "Loading…";
       try {
-        await open(await load(), pressed);
+        await open(await load(), () => pressed);
         bar.remove();
       } catch (error) {
         status.className = "run-failed";

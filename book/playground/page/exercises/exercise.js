@@ -10,7 +10,7 @@ import { fingerprint, progressOf, record, standing } from "./progress.js";
 /** @import { Task } from "../engine.js" */
 /** @import { Program, Shown } from "../workbench.js" */
 
-/** @type {(listing: Element, name: string, pressed?: string) => Promise<void>} */
+/** @type {(listing: Element, name: string, pressed: Pressed) => Promise<void>} */
 export async function openExercise(listing, name, pressed) {
   /** @type {[Prebuilt, Listed[]]} */
   const [{ file, source, ptx }, all] = await Promise.all([
@@ -28,7 +28,7 @@ export async function openExercise(listing, name, pressed) {
     buttons: [button("Download my answers", () => downloadAnswers(all.map((each) => each.name)))],
   });
   if (standing(name) === "passed") bench.show(passed);
-  bench.open(listing, pressed);
+  bench.open(listing, pressed());
   countHints(name);
 }
 

@@ -16,7 +16,7 @@ import { outcome } from "./outcome.js";
 const UNSAVED =
   "The launch is not saved: the browser's storage is full, or switched off. Share gives a link that holds it.";
 
-/** @type {(listing: Element, pressed?: string) => Promise<void>} */
+/** @type {(listing: Element, pressed: Pressed) => Promise<void>} */
 export async function openPlayground(listing, pressed) {
   /** @type {Prebuilt} */
   const example = await fetchData("example.json");
@@ -26,7 +26,7 @@ export async function openPlayground(listing, pressed) {
   const bench = shared
     ? workbench(`link/${fingerprint(hash)}`, shared, example)
     : workbench("playground", { source: example.source, launch: EXAMPLE }, example);
-  bench.open(listing, pressed);
+  bench.open(listing, pressed());
   if (isShared(hash)) bench.element.before(notice(Boolean(shared)));
 
   // Another link to this page does not load it again.
