@@ -12,6 +12,8 @@ const PAGES = [
   ["Chapter 3's Julia set", "03-julia/grids.html"],
   ["Chapter 4's tree", "04-dot/tree.html"],
   ["Chapter 12's tiles", "12-matmul/tiles.html"],
+  ["Chapter 12's two tuned kernels", "12-matmul/tuned.html"],
+  ["Chapter 14's `fused`", "14-attention/fusion.html"],
   ["The playground's example", "playground/index.html"],
   ["Chapter 12's exercise `patch`", "12-matmul/exercise-patch.html", "12-matmul/patch"],
 ];
@@ -29,9 +31,10 @@ async function timedRun(reader, expected = /./) {
   const run = reader.page.getByRole("button", { name: "Run", exact: true }).first();
   const seconds = await run.evaluate(
     (button) =>
-      new Promise((resolve) => {
+      new Promise((resolve, reject) => {
         const start = performance.now();
         button.click();
+        setTimeout(() => reject(new Error("there was no result in a minute")), 60_000);
         const isDone = () =>
           document.querySelector(".bench-result:not([aria-busy]) .result-headline");
         const watcher = new MutationObserver(
@@ -50,6 +53,8 @@ async function visit(browser, server, page, exercise) {
   const context = await browser.newContext();
   const reader = new Reader(await context.newPage(), server);
   await reader.open(page);
+  // The playground opens its editor unasked, and that replaces the button.
+  await reader.page.waitForLoadState("networkidle");
   const unchanged = await timedRun(reader);
   const text = exercise
     ? await readRepo(`book/exercises/${exercise}/solution.cu`)
