@@ -10,7 +10,8 @@
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __constant__ __attribute__((constant))
-// Without `used`, the optimiser may split a shared variable, or reason a race on it away.
+// `used` keeps the optimiser from splitting a shared variable that is outside any function. Inside
+// one, clang ignores it, and like NVRTC deletes a variable that is only written or only read.
 #define __shared__ __attribute__((shared, used))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __forceinline__ inline __attribute__((always_inline))
