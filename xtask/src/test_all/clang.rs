@@ -10,7 +10,6 @@ use book_compiler::{Clang, Source};
 use book_repo::{files, process, Repo};
 
 use super::steps::Skipped;
-use super::tour::XTASK;
 use crate::setup;
 
 const BOOK_FOLDER: &str = "kernels/src";
@@ -157,7 +156,7 @@ fn conformance(repo: &Repo, folder: &Path) -> Result<()> {
 fn as_a_reader(repo: &Repo, clang: &Clang) -> Result<()> {
     process::run(tests(repo, "kernel_edits").args(["--ignored", "with_clang::"]))?;
     for name in EXERCISES {
-        let mut xtask = Command::new(XTASK.as_ref().context("cannot find xtask")?);
+        let mut xtask = Command::new(super::xtask()?);
         xtask.args(["exercise", name, "--verify"]);
         process::run(xtask.env(Clang::VARIABLE, clang.program()))?;
     }

@@ -13,10 +13,11 @@ mod systems;
 mod tour;
 mod workflows;
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use anyhow::{ensure, Result};
+use anyhow::{ensure, Context, Result};
 use book_repo::Repo;
 use clap::{ArgMatches, Command};
 
@@ -56,9 +57,15 @@ fn chosen(named: &[String], everything: bool) -> Result<Vec<&'static Step>> {
     Ok(STEPS.iter().filter(is_chosen).collect())
 }
 
+/// This program. Ask before any step runs: Linux forgets the path once cargo has built it again.
+fn xtask() -> Result<&'static Path> {
+    static PATH: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_exe().ok());
+    PATH.as_deref().context("cannot find xtask")
+}
+
 pub fn run(repo: &Repo, args: &ArgMatches) -> Result<()> {
     let (named, everything) = (cli::words_of(args), args.get_flag("everything"));
-    LazyLock::force(&tour::XTASK);
+    xtask()?;
     let strict = std::env::var("CI").is_ok_and(|ci| ci == "true" || ci == "1");
     let (mut summary, mut failed, mut skipped) = (String::new(), 0, 0);
     for Step { name, check, .. } in chosen(&named, everything)? {

@@ -1,6 +1,5 @@
 //! The `site` step: builds the site, and has `book/tests/site` use it in Chromium as a reader would.
 
-use std::env;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -22,7 +21,7 @@ pub fn check(repo: &Repo) -> Result<()> {
     let mut tests = files::entries(&repo.path(TESTS))?;
     tests.retain(|path| files::name(path).ends_with(".test.js"));
     node.args(["--test", "--test-concurrency=1", "--test-reporter=spec"]);
-    process::run(node.args(tests).env("XTASK", env::current_exe()?))
+    process::run(node.args(tests).env("XTASK", super::xtask()?))
 }
 
 /// Prints what the site that was last built downloads, and how long it takes.

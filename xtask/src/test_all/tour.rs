@@ -1,9 +1,7 @@
 //! The `tour` step: a little of all that a reader does. It needs no shell, so any system runs it.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
 use anyhow::{ensure, Context, Result};
 use book_checker::catalogue;
@@ -20,9 +18,6 @@ const MISTAKEN: &str = "barrier_in_branch";
 const LONG: &str = "time_with_events";
 /// An exercise whose answer is a kernel, and one whose answer is Rust.
 const EXERCISES: [(&str, &str); 2] = [("reverse", "cu"), ("five-steps", "rs")];
-
-/// Ask for it before any step runs: Linux forgets a program's path once cargo has built it again.
-pub static XTASK: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::current_exe().ok());
 
 pub fn check(repo: &Repo) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("a 书 ").tempdir()?;
@@ -109,7 +104,7 @@ fn every_variant_is_right(chapter: impl Fn() -> Command) -> Result<()> {
 
 fn exercises(repo: &Repo, work: &Path) -> Result<()> {
     let exercise = |args: &[&str], code, words: &[&str]| {
-        let mut xtask = Command::new(XTASK.as_ref().context("cannot find xtask")?);
+        let mut xtask = Command::new(super::xtask()?);
         xtask.arg("exercise").args(args).env("BOOK_WORK", work);
         expect(&mut xtask, code, words).map(drop)
     };
