@@ -69,7 +69,7 @@ fn write_tools(repo: &Repo, rustc: &Path, folder: &Path) -> Result<()> {
     // The checker takes rustc to build for the system that the checker runs on.
     let for_arm = format!("--target {ARM} -Clinker={linker} -Ldependency={macros}");
     let choose = format!("case \"$*\" in *checker_main.rs*) set -- \"$@\" {for_arm};; esac");
-    let link = format!("exec {GCC} -Wl,--wrap=posix_spawnp {spawn} \"$@\"");
+    let link = format!("exec {GCC} -Wl,--wrap=posix_spawnp,--wrap=execvp {spawn} \"$@\"");
     for (name, body) in [
         ("cargo", format!("exec {cargo} --config {settings} \"$@\"")),
         ("runner", format!("CARGO={ours} exec {QEMU} \"$@\"")),
