@@ -88,7 +88,9 @@ fn chapters(repo: &Repo, folder: &Path) -> Result<()> {
 fn every_variant_is_right(chapter: impl Fn() -> Command) -> Result<()> {
     let help = expect(chapter().arg("--help"), 0, &[])?;
     let mut run = chapter();
-    for (flag, value) in [("--size", "100"), ("--steps", "20"), ("--out", "out")] {
+    // A language model's size counts tokens, and each of those is a whole run of the model.
+    let size = if help.contains("--model") { "2" } else { "100" };
+    for (flag, value) in [("--size", size), ("--steps", "20"), ("--out", "out")] {
         if help.contains(&format!("  {flag} <")) {
             run.args([flag, value]);
         }
