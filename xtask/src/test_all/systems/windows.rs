@@ -83,13 +83,28 @@ fn seen(path: &Path) -> String {
     format!("Z:{}", path.display()).replace('/', r"\")
 }
 
+/// Linux puts a program's heap at a random address, and Debian's wine does not first reserve those
+/// that Windows fixes. A build starts so many programs that one may meet such a clash, and not start.
+fn at_fixed_addresses(program: &str) -> Command {
+    let fixed = |program| {
+        let mut setarch = Command::new("setarch");
+        setarch.args(["--addr-no-randomize", program]);
+        setarch
+    };
+    // A container may forbid it.
+    match fixed("true").output() {
+        Ok(output) if output.status.success() => fixed(program),
+        _ => Command::new(program),
+    }
+}
+
 impl Wine {
     fn drive(&self, path: &str) -> PathBuf {
         self.prefix.join("drive_c").join(path)
     }
 
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = at_fixed_addresses(program);
         process::forget_this_package(&mut command);
         command.env("WINEPREFIX", &self.prefix);
         command.env("WINEPATH", &self.path).envs([
