@@ -80,7 +80,20 @@ pub fn check(repo: &Repo) -> Result<()> {
         files::write(&route.join("prelude.nvrtc.ptx"), &more.ptx)?;
         conformance(repo, &route)?;
     }
+    all_compile_natively(repo, &native)?;
     as_a_reader(repo, &native)
+}
+
+/// A reader with no NVRTC may edit the kernels of any chapter.
+fn all_compile_natively(repo: &Repo, clang: &Clang) -> Result<()> {
+    for ptx in files::entries(&repo.path(BOOK_FOLDER))? {
+        let name = files::name(&ptx);
+        if let Some(stem) = name.strip_suffix(".ptx").filter(|_| name != CHILD) {
+            let name = format!("{BOOK_FOLDER}/{stem}.cu");
+            Source::read(&repo.path(&name), &name)?.compile_with_clang(clang)?;
+        }
+    }
+    Ok(())
 }
 
 /// Each source's path from the root, and its name without an ending.

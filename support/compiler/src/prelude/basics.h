@@ -38,7 +38,15 @@ template <class To, class From> PRELUDE_FUNCTION To bits_as(const From &from) {
     __builtin_memcpy(&to, &from, sizeof to < sizeof from ? sizeof to : sizeof from);
     return to;
 }
+
+template <size_t BYTES> __host__ __device__ constexpr size_t alignment() { return BYTES; }
+template <class T> __host__ __device__ constexpr size_t alignment() { return alignof(T); }
 }
+
+// An older clang refuses `alignas` after `__shared__` and its kin.
+#if __clang_major__ < 21
+#define alignas(...) __attribute__((aligned(__prelude::alignment<__VA_ARGS__>())))
+#endif
 
 extern "C" {
 __device__ int printf(const char *format, ...);
