@@ -77,7 +77,8 @@ struct Query {
 };
 
 // Takes in a tile of keys and values, of which the query may see the first `visible`.
-__device__ void add_tile(Query &my, float (*k)[HEAD], float (*v)[HEAD], int visible) {
+__device__ __forceinline__ void
+add_tile(Query &my, float (*k)[HEAD], float (*v)[HEAD], int visible) {
     float scores[KEYS], top = my.top;
 #pragma unroll
     for (int j = 0; j < KEYS; j++) {

@@ -77,8 +77,8 @@ __device__ void multiply(float (&sums)[16][8], const Strips &strips) {
 // ANCHOR_END: multiply
 
 // ANCHOR: tuned
-template <bool EDGES>
-__device__ void tuned(const float *a, const float *b, float *c, int m, int n, int k) {
+template <bool EDGES> __device__ __forceinline__ void
+tuned(const float *a, const float *b, float *c, int m, int n, int k) {
     __shared__ Tiles tiles[2];
     float sums[16][8] = {};
     Fetched fetched = fetch<EDGES>(a, b, m, n, k, 0);
