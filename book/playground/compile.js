@@ -4,13 +4,21 @@ import { withDirectOutput } from "./direct-output.js";
 
 /**
  * `runLLVM`, from the npm package `@yowasp/clang`.
- * @typedef {(args: string[] | null, files: Record<string, string>, options: RunOptions) => unknown} RunLlvm
+ * @typedef {(args: string[] | null, files: Files, options: RunOptions) => unknown} RunLlvm
+ * @typedef {Record<string, string | Uint8Array>} Files
  * @typedef {(bytes: Uint8Array | null) => void} Output
  * @typedef {{stdout: Output, stderr: Output, fetchProgress: () => void, synchronously?: boolean}} RunOptions
  */
 
 /** The emulator knows from this name that the file is not the reader's. */
 const PRELUDE_FILE = "__clang_cuda_prelude.h";
+
+/**
+ * The prelude as a precompiled header, and the command that it fits. Reading the prelude's text takes
+ * longer than compiling most kernels.
+ * @type {{command: string, bytes: Uint8Array} | undefined}
+ */
+let header;
 
 /**
  * clang's form of one option on a `// nvrtc:` line, if it has one. `Clang`, in `book-compiler`,
@@ -26,7 +34,7 @@ function forClang(option) {
 
 /**
  * Gathers what a program prints.
- * @returns {{add: Output, text: () => string}}
+ * @returns {{add: Output, bytes: () => Uint8Array, text: () => string}}
  */
 function collector() {
     let buffer = new Uint8Array(1 << 16);
@@ -43,6 +51,7 @@ function collector() {
             buffer.set(bytes, length);
             length += bytes.length;
         },
+        bytes: () => buffer.slice(0, length),
         text: () => new TextDecoder().decode(buffer.subarray(0, length)),
     };
 }
@@ -71,18 +80,29 @@ export async function compileToIr(runLLVM, { args, prelude }, fileName, source) 
     }
 
     // clang's driver cannot start on CUDA here, so `args` go straight to the compiler behind it.
-    const command = ["clang", ...args, ...chosen, "-include", PRELUDE_FILE, "-emit-llvm"];
+    const command = ["clang", ...args, ...chosen];
     // Where the optimiser merges two lines' code, it keeps one of the lines.
     command.push("-mllvm", "-pick-merged-source-locations");
-    // Not to a file, which the package would copy whole at each of clang's many writes.
-    command.push("-o", "-", "source.cu");
-    const files = { [PRELUDE_FILE]: prelude, "source.cu": `#line 1 "${fileName}"\n${text}` };
-    const [ir, log] = [collector(), collector()];
+    const log = collector();
+    const options = { stdout() {}, stderr: log.add, fetchProgress() {} };
+    /** @param {string[]} words @param {Files} files */
+    const run = (words, files) => {
+        // Not to a file, which the package would copy whole at each of clang's many writes.
+        const whole = [...command, "-o", "-", ...words];
+        const output = collector();
+        const all = { [PRELUDE_FILE]: prelude, "empty.cu": "", ...files };
+        withDirectOutput(output.add, () => runLLVM(whole, all, { ...options, synchronously: true }));
+        return output;
+    };
     try {
-        const options = { stdout: ir.add, stderr: log.add, fetchProgress() {} };
         // With no command it only loads clang, and after that it can run at once.
         await runLLVM(null, {}, options);
-        withDirectOutput(ir.add, () => runLLVM(command, files, { ...options, synchronously: true }));
+        if (header?.command !== command.join(" ")) {
+            const words = ["-emit-pch", "-fno-pch-timestamp", "-include", PRELUDE_FILE, "empty.cu"];
+            header = { command: command.join(" "), bytes: run(words, {}).bytes() };
+        }
+        const files = { "prelude.pch": header.bytes, "source.cu": `#line 1 "${fileName}"\n${text}` };
+        const ir = run(["-include-pch", "prelude.pch", "-emit-llvm", "source.cu"], files);
         return { ir: ir.text(), log: log.text().trim() };
     } catch (error) {
         // It ran, and either found an error or crashed.
