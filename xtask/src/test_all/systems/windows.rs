@@ -92,9 +92,9 @@ fn at_fixed_addresses(program: &str) -> Command {
         setarch
     };
     // A container may forbid it.
-    match fixed("true").output() {
-        Ok(output) if output.status.success() => fixed(program),
-        _ => Command::new(program),
+    match process::version(&mut fixed("true")) {
+        Some(_) => fixed(program),
+        None => Command::new(program),
     }
 }
 
