@@ -129,7 +129,7 @@ impl Channels {
     }
 
     /// Why a thread does not know that some work has ended.
-    pub fn cause(&self, ticket: Ticket, known: KnownBy) -> AsyncCause {
+    pub fn cause(&self, ticket: Ticket, thread: u32, known: KnownBy) -> AsyncCause {
         let channel = &self.0[ticket.work as usize][ticket.owner as usize];
         let is_relayed = (channel.relays.last()).is_some_and(|relay| ticket.number < relay.0);
         match known {
@@ -137,6 +137,13 @@ impl Channels {
                 AsyncCause::NotAwaited(ticket.work)
             }
             KnownBy::Nobody if ticket.work == AsyncWork::BulkLoad => {
+                AsyncCause::NotAwaited(ticket.work)
+            }
+            // Another warpgroup may just not have reached its commit yet.
+            KnownBy::Nobody
+                if ticket.work == AsyncWork::Product
+                    && owner(ticket.work, thread) != ticket.owner =>
+            {
                 AsyncCause::NotAwaited(ticket.work)
             }
             KnownBy::Nobody => AsyncCause::NotCommitted(ticket.work),

@@ -78,7 +78,7 @@ impl Flights {
                 KnownBy::All => false,
                 KnownBy::Thread => !overwrites || used & !bytes != 0,
                 known => {
-                    found = Some((flight, channels.cause(flight.ticket, known)));
+                    found = Some((flight, channels.cause(flight.ticket, thread, known)));
                     true
                 }
             }
@@ -218,6 +218,7 @@ impl Checker<'_> {
         } else {
             Class::Read
         };
+        let is_first_fill = work.writes() && shared.written.bits(offset, size) == 0;
         if work.writes() {
             (shared.deferred).make_way_for(offset as u32..range.end as u32, &shared.shadow, order);
             shared.written.mark(range.clone());
@@ -248,6 +249,10 @@ impl Checker<'_> {
             AsyncCause::NoProxyFence(work),
         ));
         if let Some((earlier, kind, cause)) = rival.or(unordered).or(unfenced) {
+            let cause = match is_first_fill && kind == AccessKind::Load {
+                true => AsyncCause::ReadFirst(work),
+                false => cause,
+            };
             let pair = [
                 (block.order.epoch(flight.site, thread), kind_of(work)),
                 (earlier, kind),

@@ -59,6 +59,7 @@ pub fn pattern_of(
     let found = flag(earlier, later, scope).or_else(|| next_round(program, barrier?, &sides));
     found.unwrap_or_else(|| match sides.iter().find(atomic) {
         Some(_) => RacePattern::BesideAtomic { is_flag: false },
+        None if sides.iter().any(waits_plainly) => RacePattern::PlainFlag,
         None => plain_pattern(program, &sides),
     })
 }
@@ -129,6 +130,30 @@ fn flag(earlier: &Side, later: &Side, scope: Scope) -> Option<RacePattern> {
     Some(RacePattern::Flag {
         writer: !flags.iter().any(releases),
         reader: later.class.is_plain() && !waits.iter().any(acquires),
+    })
+}
+
+/// The access is a plain load that a thread spins on, or comes after one.
+fn waits_plainly(side: &Side) -> bool {
+    let Some((function, ..)) = side.code else {
+        return false;
+    };
+    // The compiler moves the load out of the loop and leaves that empty, unless it has a fence.
+    let spins = |number: u32| {
+        let block = &function.blocks[number as usize];
+        let mut accesses = block.ops.iter().filter_map(Op::access);
+        let only_reads = accesses.all(|access| access.class.is_plain() && !access.class.writes());
+        let has_fence = block.ops.iter().any(|op| matches!(op, Op::Fence(_)));
+        block.exit.successors().contains(&number)
+            && (block.ops.is_empty() || has_fence && only_reads)
+    };
+    function.accesses().any(|(wait, at)| {
+        let next = function.blocks[at.block as usize].exit.successors();
+        let is_side = |access: &&Access| access.site == side.site;
+        wait.class.is_plain()
+            && !wait.class.writes()
+            && next.into_iter().any(spins)
+            && (is_side(&wait) || function.reachable(at, |_| true).iter().any(is_side))
     })
 }
 

@@ -1,6 +1,6 @@
 //! What a reader wrote, for the names in PTX that the emulator refuses, or that a target lacks.
 
-use crate::ptx::{Error, Function, Module, Result, Statement};
+use crate::ptx::{Error, Function, Instruction, Module, Result};
 
 /// Each feature, and how the registers, functions and opcodes that belong to it begin.
 const FEATURES: &[(&str, &[&str])] = &[
@@ -78,23 +78,30 @@ pub fn is_inline_only(opcode: &str) -> bool {
 }
 
 /// The compiler passes inline PTX on unread, so it is a driver that refuses what the target lacks.
-pub fn check_target(module: &Module, function: &Function) -> Result<()> {
-    let target = format!(
-        "{}{}",
-        module.target,
-        if module.is_specific { "a" } else { "" }
-    );
-    for statement in &function.body {
-        let Statement::Instruction(instruction) = statement else {
-            continue;
-        };
-        let (opcode, oldest) = (instruction.opcode, oldest_target(instruction.opcode));
-        if *oldest > *target {
-            let message = format!(
-                "`{opcode:.80}` is not in sm_{target}: compile with `-arch=compute_{oldest}`"
-            );
-            return Err(Error::invalid(instruction.line, message));
-        }
+/// The error names the instruction that needs the most, so that its advice is enough.
+pub fn check_target(module: &Module) -> Result<()> {
+    let suffix = if module.is_specific { "a" } else { "" };
+    let target = format!("{}{suffix}", module.target);
+    let instructions = module.functions.iter().flat_map(Function::instructions);
+    let newest = (instructions.rev()).max_by_key(|instruction| oldest_target(instruction.opcode));
+    let Some(&Instruction { opcode, line, .. }) = newest else {
+        return Ok(());
+    };
+    let oldest = oldest_target(opcode);
+    if *oldest <= *target {
+        return Ok(());
     }
-    Ok(())
+    let message =
+        format!("`{opcode:.80}` is not in sm_{target}: compile with `-arch=compute_{oldest}`");
+    Err(Error::invalid(line, message))
+}
+
+/// Refuses a kernel that has `__cluster_dims__`, at the line where its code begins.
+pub fn check_attributes(function: &Function) -> Result<()> {
+    if !function.needs_cluster {
+        return Ok(());
+    }
+    let first = function.instructions().find(|it| it.location.is_some());
+    let line = first.map_or(function.line, |instruction| instruction.line);
+    Err(Error::unsupported(line, "thread block clusters"))
 }

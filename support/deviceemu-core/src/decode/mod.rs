@@ -52,18 +52,19 @@ pub fn decode(
     addresses: &Addresses,
     read_source: &ReadSource,
 ) -> Result<Program> {
+    features::check_target(module)?;
     let mut symbols = Symbols::new(module, addresses)?;
     let mut sites = Sites::new(module, read_source);
     let mut functions = Vec::new();
     let mut copies = Copies::new(module, &sites);
     while let Some(&instance) = copies.instances.get(functions.len()) {
         let (function, first_site) = (&module.functions[instance.original], sites.next());
-        features::check_target(module, function)?;
         let room = symbols.room;
         let decoded = resolve::resolve(function, &mut symbols, &mut sites).and_then(|mut body| {
             if let Some(call) = instance.call {
                 sites.inline(first_site, call);
             }
+            features::check_attributes(function)?;
             let stack_bytes = stack::stack_bytes(&body, instance.original, function.is_kernel);
             copies.redirect_calls(instance, &mut body, &sites);
             if !module.debug {

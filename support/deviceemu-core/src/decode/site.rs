@@ -107,6 +107,17 @@ pub struct Sites {
 /// A function whose code spans more lines than this does more than wrap an instruction.
 const LONGEST_WRAPPER: u32 = 12;
 
+/// Whether a `line` of the text is part of an `asm` statement, which may have begun further up.
+fn is_in_asm(text: &str, line: u32) -> bool {
+    let lines = Vec::from_iter(text.lines().take(line as usize));
+    let Some((own, above)) = lines.split_last() else {
+        return false;
+    };
+    let goes_on = |line: &&&str| !line.trim_end().ends_with([';', '{', '}']);
+    let mut statement = above.iter().rev().take_while(goes_on).chain([own]);
+    statement.any(|line| line.contains("asm"))
+}
+
 /// With `-G`, a `.loc` does not say what it was inlined into. In one of the reader's functions, a
 /// header's line is taken to belong to the reader's line before it.
 fn link_inlined(function: &mut [Position]) {
@@ -283,7 +294,7 @@ impl Sites {
             spans.get(&call)?,
             position.own.as_ref()?.file.text.as_ref()?,
         );
-        if last - first < LONGEST_WRAPPER && text.lines().nth(line as usize - 1)?.contains("asm") {
+        if last - first < LONGEST_WRAPPER && is_in_asm(text, line) {
             self.sites[site as usize].1 = position.inlined_at;
         }
         Some(())

@@ -42,6 +42,8 @@ pub enum AsyncCause {
     AwaitedByOthers(AsyncWork),
     /// The later access is work that starts while another thread may be at the earlier.
     StartedEarly(AsyncWork),
+    /// The later access is the first to write these bytes, so the earlier read came too soon.
+    ReadFirst(AsyncWork),
     /// The later access is work that reads a store with no proxy fence after it.
     NoProxyFence(AsyncWork),
 }

@@ -44,6 +44,8 @@ pub enum RacePattern {
     Flag { writer: bool, reader: bool },
     /// The later one follows a read of a flag, but the earlier one came after the flag was written.
     AfterFlag,
+    /// A thread waits for a flag with a plain load. The race is on that flag, or on what follows it.
+    PlainFlag,
     /// A barrier stands between the `first` line and the `last`, but a thread came to the first
     /// again while another was at the last.
     NextRound { first: Place, last: Place },

@@ -117,6 +117,8 @@ pub struct Function<'a> {
     pub most_threads: Option<u64>,
     /// `.reqntid`.
     pub required_block: Option<[u32; 3]>,
+    /// It says that its blocks come in clusters, as `__cluster_dims__` does.
+    pub needs_cluster: bool,
     pub body: Vec<Statement<'a>>,
 }
 
@@ -158,8 +160,13 @@ pub enum Operand<'a> {
 impl Function<'_> {
     /// For each instruction that has one, its index among the module's locations.
     pub fn locations(&self) -> impl Iterator<Item = usize> + '_ {
+        self.instructions()
+            .filter_map(|instruction| instruction.location)
+    }
+
+    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction<'_>> {
         self.body.iter().filter_map(|statement| match statement {
-            Statement::Instruction(instruction) => instruction.location,
+            Statement::Instruction(instruction) => Some(instruction),
             _ => None,
         })
     }

@@ -171,10 +171,14 @@ impl<'a> Parser<'a> {
                     );
                     function.required_block = (name == "reqntid").then_some(block);
                 }
-                "minnctapersm" | "maxnctapersm" | "maxnreg" => drop(cursor.literal()?),
+                "minnctapersm" | "maxnctapersm" | "maxnreg" | "maxclusterrank" => {
+                    cursor.literal()?;
+                }
                 "noreturn" => {}
-                _ if name.contains("cluster") => {
-                    return Err(Error::unsupported(cursor.line, "thread block clusters"))
+                "explicitcluster" | "blocksareclusters" => function.needs_cluster = true,
+                "reqnctapercluster" => {
+                    cursor.list(Cursor::integer::<u32>)?;
+                    function.needs_cluster = true;
                 }
                 "pragma" => cursor.skip_past(';')?,
                 _ => {

@@ -66,8 +66,13 @@ fn an_instruction_that_its_target_lacks_is_refused() {
         ("sm_75", "80", "cp.async.wait_all;"),
         ("sm_89", "90", "cp.async.bulk.commit_group;"),
         ("sm_90", "90a", "wgmma.fence.sync.aligned;"),
+        (
+            "sm_75",
+            "90a",
+            "cp.async.wait_all; wgmma.fence.sync.aligned;",
+        ),
     ] {
-        let outcome = observe(oldest, &[], || {
+        let outcome = observe(&format!("{older} {oldest}"), &[], || {
             assert!(load(&format!("sm_{oldest}"), instruction).is_ok());
             assert_eq!(
                 load(older, instruction).unwrap_err().0,

@@ -71,6 +71,21 @@ fn ldmatrix_has_bank_conflicts_unless_its_rows_are_padded() {
 }
 
 #[test]
+fn a_kernel_that_asks_for_clusters_is_refused_alone_at_its_line() {
+    let ptx = ".version 8.0\n.target sm_90\n.address_size 64\n.file 1 \"a.cu\"
+        .entry pairs() .explicitcluster .reqnctapercluster 2, 1, 1 {\n.loc 1 7 1\nret; }
+        .entry bounded() .maxclusterrank 4 { ret; }
+        .entry plain() { ret; }";
+    let module = Module::load(&mut Memory::default(), ptx, &[]).unwrap();
+    let check = |name| module.kernel(name).unwrap().check(Shape::linear(2, 1));
+    let error = check("pairs").unwrap_err().to_string();
+    let refusal = "a.cu:7: the emulator does not support thread block clusters";
+    assert!(error.contains(refusal), "{error}");
+    check("bounded").unwrap();
+    check("plain").unwrap();
+}
+
+#[test]
 fn other_types_and_clusters_are_refused_by_name() {
     let bulk = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes";
     for (instruction, feature) in [

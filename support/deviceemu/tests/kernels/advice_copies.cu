@@ -30,6 +30,14 @@ __device__ void copy(int* to, const int* from) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" :: AT(to), "l"(from) : "memory");
 }
 
+// The compiler puts this instruction on the line of the last call among its operands.
+__device__ unsigned address(const void* p) { return __cvta_generic_to_shared(p); }
+__device__ void copy_on_three_lines(int* to, const int* from) {
+    asm volatile("cp.async.ca.shared.global"
+                 " [%0], [%1], 4;"
+                 :: "r"(address(to)), "l"(from) : "memory");
+}
+
 #define TILE __shared__ __align__(16) int tile[128]; int t = threadIdx.x
 #define BARRIERS(first, second) \
     __shared__ unsigned long long full, empty; \
@@ -39,6 +47,14 @@ __device__ void copy(int* to, const int* from) {
 KERNEL(copy_with_no_wait, 1, 64, 64) {
     TILE;
     copy(tile + t, in + t);  //~ race
+    COMMIT();
+    if (fixed) WAIT(0);
+    out[t] = tile[t];  //~ race: wait for it first
+}
+
+KERNEL(copy_by_a_long_statement_with_no_wait, 1, 64, 64) {
+    TILE;
+    copy_on_three_lines(tile + t, in + t);  //~ race
     COMMIT();
     if (fixed) WAIT(0);
     out[t] = tile[t];  //~ race: wait for it first
@@ -206,6 +222,16 @@ KERNEL(copy_with_too_few_arrivals, 1, 64, 64) {
     BARRIERS(fixed ? 2 : 64, 1);
     if (t % 32 == 0) ARRIVE(&full);
     AWAIT(&full, 0);  //~ hang: too few threads arrive
+    out[t] = in[t];
+}
+
+// Two arrivals end two phases, so the parity is back where it began.
+KERNEL(copy_with_too_many_arrivals, 1, 32, 32) {
+    int t = threadIdx.x;
+    BARRIERS(fixed ? 2 : 1, 1);
+    if (t < 2) ARRIVE(&full);
+    __syncthreads();
+    AWAIT(&full, 0);  //~ hang: no more threads arrive than
     out[t] = in[t];
 }
 

@@ -128,6 +128,23 @@ KERNEL(copy_by_wgmma_from_a_tile_that_is_refilled, 1, 128, 1024) {
     }
 }
 
+// The fifth warp is the producer. The tile is in `fresh` first, in the order that a `wgmma` takes.
+KERNEL(copy_by_wgmma_that_does_not_wait_for_its_tile, 1, 160, 512) {
+    TILES;
+    __shared__ unsigned long long full;
+    if (t == 0) asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(SHARED(&full)) : "memory");
+    for (int i = t; i < 512; i += 160) ((float*)fresh)[place(i)] = in[i];
+    FILL_B();
+    PTX("fence.proxy.async;");
+    __syncthreads();
+    if (t == 128) asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%2], 2048; cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 2048, [%2];" :: "r"(SHARED(a)), "l"(fresh), "r"(SHARED(&full)) : "memory");  //~ race
+    if (t >= 128) return;
+    if (fixed) asm volatile("{.reg .pred p; AGAIN: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra AGAIN;}" :: "r"(SHARED(&full)) : "memory");
+    WGMMA(d, a, b);  //~ race: wait on the copy's mbarrier
+    FINISH(d);
+    KEEP(d, out);
+}
+
 KERNEL(copy_by_half_of_a_warpgroup, 1, 192, 512) {
     TILES;
     if (t < 128) FILL_A(in);

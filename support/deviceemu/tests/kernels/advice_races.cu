@@ -128,6 +128,26 @@ KERNEL(sum_by_the_last_block_with_no_fence, 4, 1, 4) {
     for (int b = 0; b < n; b++) *out += parts[b];  //~ race: call `__threadfence()` before writing the flag
 }
 
+// Each block waits for the one before it. The compiler moves the plain load out of its loop.
+KERNEL(sum_in_a_chain_of_plain_flags, 4, 1, 4) {
+    static __device__ int done[5] = {1};
+    int b = blockIdx.x; while (!(fixed ? +*(volatile int*)&done[b] : +done[b])) {}  //~ race
+    __threadfence();
+    *out += in[b];  //~ race: declare the flag `volatile`
+    __threadfence();
+    if (fixed) *(volatile int*)&done[b + 1] = 1; else done[b + 1] = 1;  //~ race
+}
+
+// A fence keeps the load in the loop, but does not make it volatile.
+KERNEL(sum_in_a_chain_of_plain_flags_and_fences, 4, 1, 4) {
+    static __device__ int done[5] = {1};
+    int b = blockIdx.x; while (!(fixed ? +*(volatile int*)&done[b] : +done[b])) __threadfence();  //~ race
+    __threadfence();
+    *out += in[b];  //~ race: declare the flag `volatile`
+    __threadfence();
+    if (fixed) *(volatile int*)&done[b + 1] = 1; else done[b + 1] = 1;  //~ race
+}
+
 KERNEL(sum_under_a_lock_with_one_fence, 4, 1, 4) {
     while (atomicCAS(&mutex, 0, 1)) {}
     if (fixed) __threadfence();

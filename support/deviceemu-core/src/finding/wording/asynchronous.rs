@@ -56,6 +56,9 @@ fn race(access: &Access, earlier: &Access, cause: AsyncCause) -> Message {
             help += &format!(
                 ". If this access is meant to come first, put a barrier between it and line {line}"
             );
+            if work == Product {
+                help += ", or if it is a bulk copy, have that line wait on its mbarrier, with the right parity";
+            }
         }
         let doing = if work.writes() { "writing" } else { "reading" };
         let title = format!(
@@ -108,6 +111,17 @@ if work == Copy { ". An mbarrier waits for it only after `cp.async.mbarrier.arri
              or on an mbarrier that they then arrive at. If a wait on an mbarrier should order these \
              two, check its parity",
         ),
+        AsyncCause::ReadFirst(work) => Message::new(
+            format!("shared memory is read before {} has filled it", name(work)),
+            access_label(earlier, "it"),
+            match work {
+                BulkLoad => "wait on the copy's mbarrier before this line. If the code does, check its parity: \
+                             it is 0 the first time, and a wait with parity 1 on a new mbarrier passes at once",
+                _ => "have the thread that copies wait for its copy, and put `__syncthreads()` between that wait \
+                      and this line",
+            },
+        )
+        .and(starts(access, work)),
         AsyncCause::NoProxyFence(work) => starting(
             work,
             format!("{} may not see an earlier store to shared memory", name(work)),
@@ -131,7 +145,9 @@ fn stalled(at: &ThreadAt, state: &MBarrierState) -> Message {
              and have each of those threads arrive"
             .into(),
         0 => "nothing has arrived in this phase, so check the parity. It is that of the phase which must end: \
-              0 the first time, then 1, then 0. A wait with parity 1 on a new mbarrier passes at once"
+              0 the first time, then 1, then 0. A wait with parity 1 on a new mbarrier passes at once. \
+              If the parity is right, an earlier phase may have ended too soon: check that no more threads \
+              arrive than the mbarrier was set up for"
             .into(),
     };
     Message::new(

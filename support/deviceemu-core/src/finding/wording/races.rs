@@ -45,6 +45,10 @@ fn help(race: &Race) -> String {
                 race.earlier.at.place.line().number
             )
         }
+        PlainFlag => {
+            "a loop waits for a flag with a plain load, which orders nothing, and which the compiler \
+             may make only once: declare the flag `volatile`, or use atomics on it"
+        }
         NextRound { first, last } if !apart => {
             return format!(
                 "the barrier between them covers one round only: a thread reaches line {0} in the \
