@@ -97,18 +97,20 @@ __device__ u32 take_place(u32 *places, u32 digit) {
 // ANCHOR: look_back
 // A tile's word for a digit is 0 at first. Later it has a count, and one of these bits.
 const u32 OWN = 1u << 30, RUNNING = 1u << 31;
+__device__ bool is_running(u32 word) { return word >= RUNNING; }
+__device__ u32 count_in(u32 word) { return word & ~(OWN | RUNNING); }
 
 // Returns how many keys of the earlier tiles have this digit. It asks four tiles at once.
 __device__ u32 look_back(volatile u32 status[][DIGITS], u32 tile, u32 digit, u32 count) {
     u32 before = 0, word = OWN;
-    for (int other = (int)tile - 1; word < RUNNING; other -= 4) {
+    for (int other = (int)tile - 1; !is_running(word); other -= 4) {
         u32 words[4];
         for (int k = 0; k < 4; k++)
             words[k] = other >= k ? status[other - k][digit] : RUNNING;
-        for (int k = 0; k < 4 && word < RUNNING; k++) {
+        for (int k = 0; k < 4 && !is_running(word); k++) {
             for (word = words[k]; word == 0;)
                 word = status[other - k][digit];
-            before += word % OWN;
+            before += count_in(word);
         }
     }
     status[tile][digit] = RUNNING | (before + count);

@@ -57,6 +57,9 @@ pub const CONSTANT_READS: Count = count("lanes", "constant", "");
 pub const SHARED_ACCESSES: Count = count("lanes", "shared", "");
 pub const TEXTURE_READS: Count = count("lanes", "texture", "");
 
+/// Lanes whose atomic had to wait for another lane's, at the same address.
+pub const COLLISIONS: Count = count("collisions", "", "");
+
 impl From<book_verdict::Count> for Count<'static> {
     fn from(limited: book_verdict::Count) -> Self {
         let definition = limited.definition();

@@ -51,11 +51,13 @@ impl ByBytes {
         let sms = ctx.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
         stream.memset_zeros(&mut self.starts)?;
         let kernel = self.module.kernel("count_digits")?;
+        let fit = kernel.occupancy_max_active_blocks_per_multiprocessor(4 * DIGITS, 0, None)?;
+        let blocks = self.tiles.min(sms * fit as usize);
         let mut launch = stream.launch_builder(&kernel);
         launch.arg(keys).arg(&self.n).arg(&mut self.starts);
         // SAFETY: there are `n` keys, in an allocation that is aligned for wide loads, and a
         // count for each thread of a block.
-        unsafe { launch.launch(grid(self.tiles.min(2 * sms), 4 * DIGITS)?) }?;
+        unsafe { launch.launch(grid(blocks, 4 * DIGITS)?) }?;
 
         let kernel = self.module.kernel("counts_to_starts")?;
         let mut launch = stream.launch_builder(&kernel);

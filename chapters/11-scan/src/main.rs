@@ -2,21 +2,24 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
-use book_lab::{same, units, Args, Cli, Device, Ladder, Report};
+use anyhow::{ensure, Result};
+use book_lab::{same, units, Args, Cli, Device, Ladder, Report, Variant};
 use chapter_11_scan::memory::{download, upload, zeros};
 use chapter_11_scan::reporting::{input_size, show};
 use chapter_11_scan::scanner::Scanner;
 use chapter_11_scan::{keep, racy, reference, small_values, sort, THREADS, VARIANTS};
 
 fn cli() -> Cli {
+    let scans = VARIANTS.iter().map(|v| Variant::new(v.name, v.idea, ()));
+    let sorts = sort::VARIANTS.iter().filter(|v| v.how.is_some());
+    let variants = scans.chain(sorts.map(|v| Variant::new(v.name, v.idea, ())));
     Cli::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_DESCRIPTION"))
-        .variants(VARIANTS)
+        .variants(&Vec::from_iter(variants))
         .size("Values, such as 1000 or 33K [default: 64M; emulated, 256K, or 64K to sort]")
         .block("Threads in a block of any scan but the tuned one [default: 1024]")
         .seed()
         .lesson("keep", "Keep the odd values, in order", &[])
-        .lesson("sort", "Sort random keys", &["variant", "block", "keep"])
+        .lesson("sort", "Sort random keys", &["block", "keep"])
         .lesson(
             "racy",
             "Scan one block's values with too few barriers, to see it go wrong",
@@ -24,9 +27,22 @@ fn cli() -> Cli {
         )
 }
 
+/// Fails if `--variant` names a sort without `--sort`, or a scan with it.
+fn check_variant(args: &Args) -> Result<()> {
+    if args.switch("sort") {
+        let is_sort = !args.ladder(sort::VARIANTS).is_empty();
+        ensure!(is_sort, "that variant is a scan: leave out --sort");
+    } else {
+        let is_scan = !args.ladder(VARIANTS).is_empty();
+        ensure!(is_scan, "that variant is a sort: add --sort");
+    }
+    Ok(())
+}
+
 fn main() -> ExitCode {
     book_lab::main(|| {
         let args = cli().parse()?;
+        check_variant(&args)?;
         let device = args.open_device()?;
         let mut report = Report::new(&args, &device)?;
         if args.switch("keep") {

@@ -59,7 +59,7 @@ pub fn lesson(args: &Args, device: &Device, report: &mut Report) -> Result<()> {
         let time = book_lab::time(&stream, || sorter.sort(&input, &mut sorted))?;
         Ok((download(&stream, &sorted, n)?, time))
     };
-    let answers = Ladder::new(report, VARIANTS).climb(
+    let answers = Ladder::new(report, args.ladder(VARIANTS)).climb(
         || reference(&keys),
         run,
         |_, found, expected| same(found, expected),

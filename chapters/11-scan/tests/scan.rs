@@ -204,6 +204,14 @@ fn the_program_climbs_the_ladder_at_any_size() {
 }
 
 #[test]
+fn each_sort_runs_alone() {
+    for name in ["cpu", "sort-bits", "sort-tuned"] {
+        let report = PROGRAM.json(&["--sort", "--variant", name, "--size", "9"]);
+        assert_eq!(testing::variants(&report), [name]);
+    }
+}
+
+#[test]
 fn the_program_filters_and_sorts() {
     for size in [0, 1, 1001] {
         let report = PROGRAM.json(&["--keep", "--size", &size.to_string(), "--block", "100"]);
@@ -235,5 +243,7 @@ fn mistakes_in_the_flags_are_refused() {
     PROGRAM.refuses(&["--sort", "--size", "2G"], "up to 1G keys");
     PROGRAM.refuses(&["--keep", "--size", "1000000G"], "too large");
     PROGRAM.refuses(&["--sort", "--keep"], "cannot be used with");
+    PROGRAM.refuses(&["--sort", "--variant", "tuned"], "leave out --sort");
+    PROGRAM.refuses(&["--variant", "sort-tuned"], "add --sort");
     PROGRAM.refuses(&["--racy", "--size", "8"], "cannot be used with");
 }

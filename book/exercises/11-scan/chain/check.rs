@@ -14,14 +14,19 @@ pub fn check(lab: &mut Lab) -> Result<()> {
         (3, 1024),
         (16, 256),
     ] {
-        tiles(lab, Shape::line(blocks, threads))?;
+        tiles(lab, Shape::line(blocks, threads), 1)?;
     }
-    Ok(())
+    // The emulator starts blocks in order, so only here is a ticket not the block's index.
+    tiles(lab, Shape::line(3, 64), 2)
 }
 
-fn tiles(lab: &mut Lab, shape: Shape) -> Result<()> {
-    lab.case(shape)?;
-    let (tiles, size) = (shape.grid.0 as usize, shape.block.0 as usize);
+fn tiles(lab: &mut Lab, shape: Shape, launches: u32) -> Result<()> {
+    match launches {
+        1 => lab.case(shape)?,
+        _ => lab.case(format!("{launches} launches of {shape}"))?,
+    }
+    let blocks = launches * shape.grid.0;
+    let (tiles, size) = (blocks as usize, shape.block.0 as usize);
     let (mut within, mut expected) = (Vec::new(), Vec::new());
     let (mut totals, mut before) = (Vec::new(), 0);
     for _ in 0..tiles {
@@ -36,8 +41,10 @@ fn tiles(lab: &mut Lab, shape: Shape) -> Result<()> {
     }
     let (sums, running) = (lab.upload(&within)?, lab.output::<u32>(tiles)?);
     let (tickets, ready) = (lab.upload(&[0u32])?, lab.upload(&vec![0u32; tiles])?);
-    lab.launch("chain", shape, &[&sums, &tickets, &ready, &running])?;
+    for _ in 0..launches {
+        lab.launch("chain", shape, &[&sums, &tickets, &ready, &running])?;
+    }
     same("sums", &lab.download(&sums)?, &expected)?;
     same("running", &lab.download(&running)?, &totals)?;
-    same("tickets", &lab.download(&tickets)?, &[shape.grid.0])
+    same("tickets", &lab.download(&tickets)?, &[blocks])
 }

@@ -2,7 +2,9 @@ use anyhow::Result;
 
 use crate::{
     compare::{same, Poison},
+    counts::{self, COLLISIONS},
     launch::Shape,
+    verdict::too_costly,
     Lab,
 };
 
@@ -34,5 +36,13 @@ fn rows(lab: &mut Lab, columns: usize, shape: Shape) -> Result<()> {
     let (kept, counts) = (lab.output::<u32>(all.len())?, lab.output::<u32>(rows)?);
     lab.launch("squeeze", shape, &[&values, &columns, &kept, &counts])?;
     same("kept", &lab.download(&kept)?, &expected)?;
-    same("counts", &lab.download(&counts)?, &expected_counts)
+    same("counts", &lab.download(&counts)?, &expected_counts)?;
+    // The emulator serves a warp's atomics in the order of its lanes, so the values cannot tell.
+    if (counts::launches().iter()).any(|launch| launch.total(&COLLISIONS) > 0) {
+        return too_costly(
+            "several lanes use an atomic on one word at once. CUDA does not say which of them comes \
+             first, so that cannot keep the values in order. Let each lane work out its own place",
+        );
+    }
+    Ok(())
 }
