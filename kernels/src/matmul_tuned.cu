@@ -8,7 +8,7 @@ constexpr int TILE = 128, DEPTH = 16;
 struct alignas(16) Tiles { float a[DEPTH][TILE + 4], b[DEPTH][TILE]; };
 // In registers: one thread's share of the next tiles, on its way to shared memory.
 struct Fetched { float4 a[4], b[4]; };
-// In registers: what one thread multiplies in one step.
+// In registers: what one thread multiplies for one term.
 struct alignas(16) Strips { float a[16], b[8]; };
 // ANCHOR_END: types
 
@@ -69,8 +69,8 @@ __device__ Strips read(const Tiles &tiles, int d) {
 __device__ void multiply(float (&sums)[16][8], const Strips &strips) {
 #pragma unroll
     for (int i = 0; i < 16; i++)
-        for (int step = 0; step < 8; step++) {
-            int j = i % 2 == 0 ? step : 7 - step; // Left to right, and then right to left.
+        for (int nth = 0; nth < 8; nth++) {
+            int j = i % 2 == 0 ? nth : 7 - nth; // Left to right, and then right to left.
             sums[i][j] += strips.a[i] * strips.b[j];
         }
 }
@@ -96,7 +96,7 @@ tuned(const float *a, const float *b, float *c, int m, int n, int k) {
             multiply(sums, strips);
             strips = next;
         }
-        // Two steps are left. They keep the SM busy while we change buffers.
+        // Two terms are left. They keep the SM busy while we change buffers.
         Strips last = read(tiles[now], DEPTH - 1);
         now = 1 - now;
         store(tiles[now], fetched);

@@ -82,8 +82,14 @@ fn check_range(values: &[f64], columns: usize) -> Result<()> {
         return Ok(());
     };
     let (place, value) = (place(i, columns), values[i]);
-    let how = if value.abs() > 1.0 { "large" } else { "small" };
-    bail!("in {place}, {value:.1e} is too {how} for a 32-bit float")
+    let (how, remedy) = match value.abs() > 1.0 {
+        true => ("large", "scale the numbers down"),
+        false => (
+            "small",
+            "scale the numbers up, or write 0 for the tiny ones",
+        ),
+    };
+    bail!("in {place}, {value:.1e} is too {how} for a 32-bit float: {remedy}")
 }
 
 /// Sends C to `--out`. With no such flag, it shows all of a product of files, and one element of

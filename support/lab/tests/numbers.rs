@@ -134,6 +134,10 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         let message = Table::parse(text.as_bytes()).expect_err(text).to_string();
         assert!(message.contains(words), "{text:?}: {message}");
     }
+    for (text, has_labels) in [("first 1", true), ("1 NaN", false), ("1 inf", false)] {
+        let message = Table::parse(text.as_bytes()).expect_err(text).to_string();
+        assert_eq!(message.contains("labels"), has_labels, "{message}");
+    }
 }
 
 #[test]

@@ -147,9 +147,10 @@ fn no_rows<'a>(lines: impl Iterator<Item = Line<'a>>) -> anyhow::Error {
     };
     let nearest = lines.min_by_key(|line| Reverse(numbers(line)));
     let mistake = nearest.and_then(|line| {
-        let cause = cells::words(line.text).find_map(|word| value::parse(word).err())?;
-        let hint = match numbers(&line) {
-            0 => String::new(),
+        let mut words = cells::words(line.text);
+        let (word, cause) = words.find_map(|word| Some((word, value::parse(word).err()?)))?;
+        let hint = match (numbers(&line), value::kind(word)) {
+            (0, _) | (_, value::Kind::Missing) => String::new(),
             _ => format!(". If a column holds labels, {WITHOUT_LABELS}"),
         };
         Some(format!(": on line {}, a cell {cause}{hint}", line.number))
