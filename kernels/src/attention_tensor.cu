@@ -2,9 +2,14 @@
 // nvrtc: -arch=compute_80
 
 #define INFINITY __int_as_float(0x7f800000)
+// ANCHOR: types
 typedef unsigned u32;
 typedef unsigned short half; // the bits of an f16
 const int HEAD = 64, QUERIES = 64, KEYS = 64;
+
+// The padding puts eight consecutive rows into different banks.
+typedef half Tile[KEYS][HEAD + 8];
+// ANCHOR_END: types
 
 // ANCHOR: rows
 // A lane's share of its warp's 16 queries. It has two rows: h = 0 is row lane / 4, and h = 1 is
@@ -82,9 +87,6 @@ __device__ void store(const Rows &rows, half *out, int query, int n) {
 __device__ u32 address(const void *shared) {
     return __cvta_generic_to_shared(shared);
 }
-
-// The padding puts eight consecutive rows into different banks.
-typedef half Tile[KEYS][HEAD + 8];
 
 // Starts to copy the rows from `from` on. The last token's stands in for any that are missing.
 __device__ void fetch(Tile &tile, const half *matrix, int from, int n) {

@@ -3,8 +3,11 @@
 // nvrtc: -arch=compute_90a
 
 typedef unsigned short half;
-typedef unsigned long long mbarrier;
+
+// ANCHOR: opaque
 struct alignas(64) TensorMap { char opaque[128]; };
+typedef unsigned long long mbarrier;
+// ANCHOR_END: opaque
 
 // ANCHOR: shared
 constexpr int ROWS = 128, COLUMNS = 256, TERMS = 64;  // A block's tile of C, and one step.

@@ -19,7 +19,7 @@ pub fn lesson(name: &str, device: &Device, report: &mut Report) -> Result<()> {
         device.emulated,
         "these mistakes can hang a GPU: add --device emu"
     );
-    needs::can_run(Method::Hopper, device).context("cannot run --mistake")?;
+    needs::can_run(Method::Hopper, device).context("the three mistakes share one Hopper module")?;
     let found = MISTAKES.iter().find(|mistake| mistake.0 == name);
     let (_, kernel) = found.context("there is no such mistake")?;
     let kernel = book_lab::kernel(&device.ctx, TENSOR_MISTAKES, kernel)?;

@@ -19,6 +19,17 @@ pub fn softmax_tolerance(weight: f64, columns: usize) -> f64 {
 }
 // ANCHOR_END: softmax
 
+// ANCHOR: flat
+/// For a row of equal scores. Each term is exactly 1, and a float can count those up to 2²⁴.
+pub fn flat_tolerance(columns: usize) -> f64 {
+    let weight = 1.0 / columns as f64;
+    match columns <= 1 << 24 {
+        true => weight * 4.0 * FLOAT, // For the division, and a last multiplication.
+        false => softmax_tolerance(weight, columns),
+    }
+}
+// ANCHOR_END: flat
+
 // ANCHOR: attention
 /// The same for a half, and the most that it changes one that is too small for full precision.
 const HALF: f64 = 1.0 / (1 << 11) as f64;

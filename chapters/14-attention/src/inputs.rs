@@ -65,13 +65,19 @@ impl Inputs {
         Self { shape, q, k, v }
     }
 
-    /// Inputs in which every term counts. Each value is a 1 among zeros, and the tokens take the
-    /// columns in turn. So an element of the output is a sum of few weights.
+    /// Inputs in which every term counts. Each value is a 1 among zeros, and each group of 64 rows
+    /// takes the 64 columns in an order of its own. So an element of the output is a sum of few
+    /// weights, and no two tiles or heads have the same values.
     pub fn telling(seed: u64, shape: Shape) -> Self {
         let mut inputs = Self::random(seed, shape, 1.0);
-        for (row, value) in inputs.v.chunks_mut(HEAD).enumerate() {
-            value.fill(0.0);
-            value[row % HEAD] = 1.0;
+        inputs.v.fill(0.0);
+        for (number, group) in (0..).zip(inputs.v.chunks_mut(HEAD * HEAD)) {
+            let lots = random::words(seed ^ number << 20, HEAD);
+            let mut columns = Vec::from_iter(0..HEAD);
+            columns.sort_by_key(|&column| lots[column]);
+            for (value, column) in group.chunks_mut(HEAD).zip(columns) {
+                value[column] = 1.0;
+            }
         }
         inputs
     }

@@ -39,6 +39,9 @@ fn climb_attention(args: &Args, device: &Device, report: &mut Report) -> Result<
     let ladder = Ladder::new(report, args.ladder(VARIANTS))
         .operations(shape.operations())
         .only_if(|variant| can_run(device, variant.how, shape))?;
+    if shape.operations() > 20_000_000_000 {
+        book_lab::note("the reference runs on one core, so checking this size takes a long time");
+    }
     let (inputs, stream) = (
         Inputs::telling(args.seed(), shape),
         device.ctx.default_stream(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use book_lab::{random, Time, Variant};
 use cudarc::driver::CudaStream;
 
-use crate::check::{self, softmax_tolerance};
+use crate::check::{self, flat_tolerance, softmax_tolerance};
 use crate::softmaxer::Softmaxer;
 
 // ANCHOR: reference
@@ -46,14 +46,17 @@ pub const VARIANTS: &[Variant<Option<Method>>] = &[
 ];
 // ANCHOR_END: variants
 
-/// Scores within 1 of `offset`. In a long row each counts for little, so one of each row is a
-/// peak. The peaks are at the ends of the rows, where a kernel is likeliest to lose a term.
+/// Scores within 1 of `offset`, with a peak near one end of each row. The second row is all zeros:
+/// nothing in its sum rounds, so a lost term shows however long the row is.
 pub fn random_scores(seed: u64, rows: usize, columns: usize, offset: f32) -> Vec<f32> {
     let mut scores = random::floats(seed, rows * columns, -1.0..1.0);
     for (i, row) in scores.chunks_mut(columns).enumerate() {
         let inward = i / 2 % columns;
         row[[columns - 1 - inward, inward][i % 2]] = (columns as f32).ln();
         row.iter_mut().for_each(|score| *score += offset);
+        if i == 1 {
+            row.fill(0.0);
+        }
     }
     scores
 }
@@ -74,6 +77,11 @@ pub fn softmax(
 
 /// Fails unless every weight is within its tolerance.
 pub fn check(found: &[f32], expected: &[f64], columns: usize) -> Result<()> {
-    let tolerance = |i| softmax_tolerance(expected[i], columns);
+    let is_flat = |row: &[f64]| row.iter().all(|&weight| weight == row[0]);
+    let flat = Vec::from_iter(expected.chunks(columns).map(is_flat));
+    let tolerance = |i: usize| match flat[i / columns] {
+        true => flat_tolerance(columns),
+        false => softmax_tolerance(expected[i], columns),
+    };
     check::check(found, expected, columns, tolerance)
 }

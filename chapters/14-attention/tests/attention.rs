@@ -4,7 +4,7 @@ use anyhow::Result;
 use book_lab::random;
 use book_lab::testing::{self, device, Program};
 use chapter_14_attention::attender::{can_run, Attender};
-use chapter_14_attention::check::{check, softmax_tolerance, tolerance};
+use chapter_14_attention::check::{check, tolerance};
 use chapter_14_attention::softmax::{self, Method as Softmax};
 use chapter_14_attention::{attention, reference, weights, Inputs, Method, Shape, HEAD, VARIANTS};
 use proptest::prelude::*;
@@ -45,6 +45,8 @@ fn the_reference_weighs_the_values_of_earlier_tokens_by_their_scores() {
     let mut inputs = Inputs::telling(1, shape(2, 3));
     inputs.q.fill(0.0);
     inputs.k.fill(0.0);
+    inputs.v.fill(0.0);
+    (0..6).for_each(|row| inputs.v[row * HEAD + row] = 1.0);
     // In the second head, the second token's scores are 0 and ln 3.
     (inputs.q[4 * HEAD], inputs.k[4 * HEAD]) = (8.0, 3f32.ln());
     let found = reference(inputs.seen_by(4)).map(|x| (1e6 * x).round() / 1e6);
@@ -168,13 +170,40 @@ proptest! {
 
 #[test]
 fn no_tolerance_of_a_softmax_hides_a_term_that_its_sum_has_lost() {
-    // Any term of a short row, and the peak of a long one.
-    for (columns, from) in [(4000, 0), (100_003, 100_002)] {
-        let weights = softmax::of_rows(&softmax::random_scores(1, 1, columns, 0.0), columns);
-        let peak = weights[columns - 1];
-        for lost in &weights[from..] {
-            assert!(peak / (1.0 - lost) - peak > 2.0 * softmax_tolerance(peak, columns));
+    for columns in [2, 4000, 100_003, 1 << 21] {
+        let expected = softmax::of_rows(&softmax::random_scores(1, 2, columns, 5.0), columns);
+        let without = |lost: usize| {
+            let rows = expected.chunks(columns);
+            let rows = rows.flat_map(|row| row.iter().map(move |w| (w / (1.0 - row[lost])) as f32));
+            Vec::from_iter(rows)
+        };
+        let right = Vec::from_iter(expected.iter().map(|&weight| weight as f32));
+        softmax::check(&right, &expected, columns).unwrap();
+        for lost in [0, columns / 3, columns / 2, columns - 1] {
+            let verdict = softmax::check(&without(lost), &expected, columns);
+            assert!(verdict.is_err(), "{lost} of {columns}");
         }
+    }
+}
+
+#[test]
+fn values_from_the_wrong_tile_or_head_fail() {
+    const TILE: usize = 64 * HEAD;
+    let inputs = Inputs::telling(1, shape(2, 4096));
+    let row = inputs.shape.rows() - 1;
+    let (expected, room) = (
+        reference(inputs.seen_by(row)),
+        tolerance(inputs.seen_by(row)),
+    );
+    // One tile of the second head is replaced by each of the others, in either head.
+    for other in (0..128).filter(|&other| other != 100) {
+        let mut wrong = inputs.clone();
+        (wrong.v).copy_within(other * TILE..(other + 1) * TILE, 100 * TILE);
+        let found = reference(wrong.seen_by(row)).map(|x| x as f32);
+        assert!(
+            check(&found, &expected, HEAD, |i| room[i]).is_err(),
+            "{other}"
+        );
     }
 }
 
@@ -184,8 +213,9 @@ fn no_tolerance_of_attention_hides_a_lost_key() {
     for row in [1, 196, 4095] {
         let seen = inputs.seen_by(row);
         let (tolerance, weights) = (tolerance(seen), weights(seen[0], seen[1]));
-        for (key, weight) in weights.iter().enumerate() {
-            assert!(*weight > 2.0 * tolerance[key % HEAD], "{row}, {key}");
+        for (key, (weight, value)) in weights.iter().zip(seen[2].chunks(HEAD)).enumerate() {
+            let column = value.iter().position(|&x| x == 1.0).unwrap();
+            assert!(*weight > 2.0 * tolerance[column], "{row}, {key}");
         }
     }
     assert!(check(&[f32::NAN], &[0.0], 1, |_| f64::INFINITY).is_err());
