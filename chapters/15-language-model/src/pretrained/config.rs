@@ -6,10 +6,22 @@ use serde_json::{json, Value};
 
 use super::files::{without_mark, Unsupported};
 
-/// The model's shape, and the token with which it ends a text.
-pub fn parse(file: &[u8]) -> Result<(Shape, Option<u32>)> {
+/// Other names that transformers accepts for a key. Where a file has both, the second counts.
+const ALIASES: [(&str, &str); 4] = [
+    ("n_embd", "hidden_size"),
+    ("n_positions", "max_position_embeddings"),
+    ("n_head", "num_attention_heads"),
+    ("n_layer", "num_hidden_layers"),
+];
+
+/// The model's shape, and the tokens with which it ends a text.
+pub fn parse(file: &[u8]) -> Result<(Shape, Vec<u32>)> {
     let config: Value = serde_json::from_slice(without_mark(file))?;
-    let given = |key: &str| config.get(key).filter(|value| !value.is_null());
+    let value_of = |key: &str| config.get(key).filter(|value| !value.is_null());
+    let given = |key: &str| {
+        let alias = ALIASES.iter().find(|(name, _)| *name == key);
+        (alias.and_then(|(_, alias)| value_of(alias))).or_else(|| value_of(key))
+    };
     let kind = given("model_type").context("it has no `model_type`")?;
     ensure!(
         kind == "gpt2",
@@ -53,8 +65,15 @@ pub fn parse(file: &[u8]) -> Result<(Shape, Option<u32>)> {
         epsilon: epsilon.context("its `layer_norm_epsilon` is not a number from 0 up")? as f32,
     };
     shape.check()?;
-    let end = config
-        .get("eos_token_id")
-        .map_or(Some(50256), Value::as_u64);
-    Ok((shape, end.and_then(|token| token.try_into().ok())))
+    let ends = match config.get("eos_token_id").cloned() {
+        None => json!([50256]),
+        Some(Value::Null) => json!([]),
+        Some(list @ Value::Array(_)) => list,
+        Some(one) => json!([one]),
+    };
+    let ends = serde_json::from_value::<Vec<i64>>(ends);
+    let ends = ends.context("its `eos_token_id` is not a token's number, or a list of them")?;
+    // Some files write -1 for "none".
+    let tokens = ends.into_iter().filter_map(|token| token.try_into().ok());
+    Ok((shape, tokens.collect()))
 }

@@ -1,13 +1,12 @@
 //! Where a model's files come from: a folder, or the Hugging Face hub and its cache.
 
 use std::path::{Path, PathBuf};
-use std::{env, fmt, fs, thread};
+use std::{fmt, fs, thread};
 
-use anyhow::{anyhow, bail, ensure, Context, Result};
-use hf_hub::api::sync::{ApiBuilder, ApiError};
+use anyhow::{anyhow, ensure, Context, Result};
 use hf_hub::Cache;
 
-use super::mirror;
+use super::hub::{cache_folder, download};
 
 pub enum Source {
     Folder(PathBuf),
@@ -50,7 +49,7 @@ impl Source {
     /// Gets one of the model's files, and hands its bytes to `parse`.
     pub fn read<T>(&self, file: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         let path = match self {
-            Self::Folder(folder) => folder.join(file),
+            Self::Folder(folder) => find_in(folder, file)?,
             Self::Hub { name, cache } => match cache.model(name.clone()).get(file) {
                 Some(path) => path,
                 None => download(name, file, cache)
@@ -84,65 +83,41 @@ pub fn without_mark(file: &[u8]) -> &[u8] {
     file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)
 }
 
-/// The cache stores a large file under its SHA-256. A file with any other name passes.
+/// The cache stores a large file under its SHA-256, and a small one under the SHA-1 that git gives
+/// it. A file with any other name passes.
 fn matches_its_name(bytes: &[u8], stored: &Path) -> bool {
     let name = stored.file_name().unwrap_or_default().to_string_lossy();
-    if name.len() != 64 || !name.chars().all(|c| c.is_ascii_hexdigit()) {
-        return true;
-    }
-    let hash = hmac_sha256::Hash::hash(bytes).map(|byte| format!("{byte:02x}"));
-    hash.concat().eq_ignore_ascii_case(&name)
+    let hash = match name.len() {
+        _ if !name.chars().all(|c| c.is_ascii_hexdigit()) => return true,
+        64 => Vec::from(hmac_sha256::Hash::hash(bytes)),
+        40 => {
+            let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
+            hash.update(bytes);
+            Vec::from(hash.digest().bytes())
+        }
+        _ => return true,
+    };
+    let digits = String::from_iter(hash.iter().map(|byte| format!("{byte:02x}")));
+    digits.eq_ignore_ascii_case(&name)
 }
 
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// The folder that Hugging Face's Python library uses, so that one download serves both.
-fn cache_folder() -> Result<PathBuf> {
-    let under = |name, rest| variable(name).map(|folder| Path::new(&folder).join(rest));
-    let folder = (variable("HF_HUB_CACHE").map(PathBuf::from))
-        .or_else(|| under("HF_HOME", "hub"))
-        .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
-        .or_else(|| env::home_dir().map(|home| home.join(".cache/huggingface/hub")));
-    folder.context("there is no home folder to keep models in: set HF_HOME")
-}
-
-fn download(name: &str, file: &str, cache: &Cache) -> Result<PathBuf> {
-    let offline = variable("HF_HUB_OFFLINE").unwrap_or_default();
-    ensure!(
-        !["1", "on", "yes", "true"].contains(&&*offline.to_lowercase()),
-        "HF_HUB_OFFLINE is set, and it is not in {}",
-        cache.path().display()
-    );
-    let mut hub = ApiBuilder::from_cache(cache.clone());
-    if let Some(endpoint) = variable("HF_ENDPOINT") {
-        hub = hub.with_endpoint(endpoint.trim_end_matches('/').into());
+/// Fails if a folder lacks `file`. If it has the same in another form, that says how to convert it.
+fn find_in(folder: &Path, file: &str) -> Result<PathBuf> {
+    let path = folder.join(file);
+    if path.exists() {
+        return Ok(path);
     }
-    if let Some(token) = variable("HF_TOKEN") {
-        hub = hub.with_token(Some(token));
-    }
-    // On a terminal, hf-hub adds a progress bar.
-    book_lab::note(format!("Downloading {file} of {name}"));
-    let model = hub.build()?.model(name.into());
-    match model.download(file) {
-        Ok(path) => Ok(path),
-        Err(ApiError::MissingHeader(_)) => mirror::download(&model.url(file), name, file, cache),
-        Err(ApiError::RequestError(error)) => match *error {
-            ureq::Error::Status(code @ (401 | 403 | 404), _) => {
-                bail!("the hub answered {code}: there is no such model or file, or it is private")
-            }
-            ureq::Error::Status(code, _) => bail!("the hub answered {code}: try again later"),
-            ureq::Error::Transport(error) => {
-                bail!("cannot reach the hub ({error}). Check the network, or give --model a folder")
-            }
-        },
-        Err(ApiError::IoError(error)) => bail!(
-            "the download was cut off, or cannot be saved in {} ({error}). Run this again to go \
-             on with it",
-            cache.path().display()
+    let other_forms: &[&str] = match file {
+        "model.safetensors" => &["model.safetensors.index.json", "pytorch_model.bin"],
+        "tokenizer.json" => &["vocab.json"],
+        _ => &[],
+    };
+    let advice = match other_forms.iter().find(|name| folder.join(name).exists()) {
+        Some(other) => format!(
+            "It has {other}, which this program cannot read: load that with transformers, and \
+             save it again in one piece, with `save_pretrained`"
         ),
-        Err(ApiError::LockAcquisition(_)) => bail!("another program is downloading it"),
-        Err(error) => bail!("the hub's answer makes no sense: {error}"),
-    }
+        None => "A model is config.json, tokenizer.json and model.safetensors".into(),
+    };
+    Err(anyhow!("{} has no {file}. {advice}", folder.display()))
 }

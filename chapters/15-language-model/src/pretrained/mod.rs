@@ -2,6 +2,7 @@
 
 mod config;
 mod files;
+mod hub;
 mod mirror;
 mod text;
 mod weights;
@@ -19,6 +20,8 @@ use text::Text;
 
 const DEFAULT_MODEL: &str = "distilbert/distilgpt2";
 const DEFAULT_TOKENS: usize = 20;
+/// With so many tokens, the wait for the first new one could be taken for a hang.
+const LONG_PROMPT: usize = 16;
 
 pub fn continue_text(
     prompt: &str,
@@ -33,7 +36,7 @@ pub fn continue_text(
     let name = args.get_or("model", DEFAULT_MODEL.to_owned());
     let source = Source::find(&name)?;
     // The weights are large, so all that can be refused without them comes first.
-    let (shape, end_of_text) = source.read("config.json", config::parse)?;
+    let (shape, end_tokens) = source.read("config.json", config::parse)?;
     let mut text = source.read("tokenizer.json", Text::new)?;
     let prompt_tokens = text.encode(prompt, shape.vocabulary)?;
     let count = tokens_to_add(args, prompt_tokens.len(), shape.context)?;
@@ -45,12 +48,18 @@ pub fn continue_text(
     device.check_fits(shape.weights(), 8, 4)?;
     let mut model = source.read("model.safetensors", |file| weights::parse(file, shape))?;
     report.say(format!("Model: {name}, with {shape}"))?;
-    if variants.iter().any(|v| v.how.is_some_and(Method::is_f16)) {
+    let runs_in_f16 = |method: Method| method.is_f16() && method.suits(&shape).is_ok();
+    if variants.iter().any(|v| v.how.is_some_and(runs_in_f16)) {
         model.round_matrices();
         report.say("Its matrices are rounded to f16.")?;
     }
     if device.emulated {
         say_checks(report)?;
+        if let tokens @ LONG_PROMPT.. = prompt_tokens.len() {
+            book_lab::note(format!(
+                "Reading the prompt's {tokens} tokens. On the emulator, each takes nearly as long as a new one"
+            ));
+        }
     }
 
     let mut reference = Reference::new(&model);
@@ -86,7 +95,7 @@ pub fn continue_text(
         }
         let token = sample(&logits, temperature, chance);
         tokens.push(token);
-        if Some(token) == end_of_text || !show(&text.push(token)?)? {
+        if end_tokens.contains(&token) || !show(&text.push(token)?)? {
             break;
         }
     }

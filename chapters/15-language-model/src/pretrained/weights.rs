@@ -3,7 +3,7 @@
 use anyhow::{bail, ensure, Context, Result};
 use chapter_15_language_model::model::{Layer, Linear, Model, Norm, Shape};
 use half::{bf16, f16};
-use safetensors::{Dtype, SafeTensors};
+use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 
 use super::files::Unsupported;
 
@@ -43,7 +43,7 @@ pub fn parse(file: &[u8], shape: Shape) -> Result<Model> {
     Ok(Model {
         shape,
         tokens: Linear {
-            weights: floats(&file, "wte.weight", &[shape.vocabulary, width])?,
+            weights: token_table(&file, &[shape.vocabulary, width])?,
             bias: vec![0.0; shape.vocabulary],
         },
         positions: floats(&file, "wpe.weight", &[shape.context, width])?,
@@ -52,12 +52,27 @@ pub fn parse(file: &[u8], shape: Shape) -> Result<Model> {
     })
 }
 
-/// One tensor, which must have these `sides`. Some files put `transformer.` before every name.
-fn floats(file: &SafeTensors, name: &str, sides: &[usize]) -> Result<Vec<f32>> {
+/// GPT-2 uses one table for its first step and its last. A file may hold it under either name.
+fn token_table(file: &SafeTensors, sides: &[usize]) -> Result<Vec<f32>> {
+    let (first, last) = ("wte.weight", "lm_head.weight");
+    match (find(file, first), find(file, last)) {
+        (Some(first), Some(last)) if first != last => {
+            bail!(Unsupported("its `lm_head` is not its `wte`".into()))
+        }
+        (None, Some(_)) => floats(file, last, sides),
+        _ => floats(file, first, sides),
+    }
+}
+
+/// Some files put `transformer.` before every name.
+fn find<'a>(file: &SafeTensors<'a>, name: &str) -> Option<TensorView<'a>> {
     let tensor = (file.tensor(name)).or_else(|_| file.tensor(&format!("transformer.{name}")));
-    let tensor = tensor
-        .ok()
-        .with_context(|| format!("it has no tensor `{name}`"))?;
+    tensor.ok()
+}
+
+/// One tensor, which must have these `sides`.
+fn floats(file: &SafeTensors, name: &str, sides: &[usize]) -> Result<Vec<f32>> {
+    let tensor = find(file, name).with_context(|| format!("it has no tensor `{name}`"))?;
     ensure!(
         tensor.shape() == sides,
         "`{name}` is {:?}, and by config.json it should be {sides:?}",

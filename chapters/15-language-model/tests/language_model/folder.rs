@@ -3,7 +3,7 @@
 use std::fs;
 
 use book_lab::{json, testing, Value};
-use safetensors::Dtype;
+use safetensors::{Dtype, SafeTensors};
 use tempfile::TempDir;
 
 use crate::toy::{self, Files, SAID};
@@ -80,6 +80,49 @@ fn files_are_read_as_other_programs_save_them() {
 }
 
 #[test]
+fn any_of_a_list_of_end_tokens_stops_the_text() {
+    for (ends, text) in [(json!([0, b' ']), "né"), (json!(null), "né ")] {
+        let mut config = toy::config();
+        config["eos_token_id"] = ends;
+        let model = Folder::with("config.json", config.to_string());
+        assert_eq!(model.result(&[">", "--tokens", "4"])["text"], text);
+    }
+}
+
+#[test]
+fn the_table_of_tokens_may_have_either_name_but_there_is_only_one() {
+    let file = toy::weights("", Dtype::F32);
+    let file = SafeTensors::deserialize(&file).unwrap();
+    let with_head = |from: &str, keeps_wte: bool| {
+        let mut tensors = file.tensors();
+        tensors.retain(|(name, _)| keeps_wte || name != "wte.weight");
+        tensors.push(("lm_head.weight".into(), file.tensor(from).unwrap()));
+        let weights = safetensors::serialize(tensors, None).unwrap();
+        Folder::with("model.safetensors", weights)
+    };
+    for keeps_wte in [false, true] {
+        let model = with_head("wte.weight", keeps_wte);
+        assert_eq!(model.result(&[">", "--tokens", "3"])["text"], "né");
+    }
+    with_head("wpe.weight", true).refuses(&[">"], "its `lm_head` is not its `wte`");
+}
+
+#[test]
+fn a_file_in_another_form_is_named_with_the_way_to_convert_it() {
+    for (ours, other) in [
+        ("model.safetensors", "model.safetensors.index.json"),
+        ("model.safetensors", "pytorch_model.bin"),
+        ("tokenizer.json", "vocab.json"),
+    ] {
+        let model = Folder::new(|files| {
+            let bytes = files.remove(ours).unwrap();
+            files.insert(other, bytes);
+        });
+        model.refuses(&[">"], &format!("has no {ours}. It has {other}"));
+    }
+}
+
+#[test]
 fn a_prompt_must_have_a_token_and_fit_the_context() {
     let model = Folder::new(|_| ());
     model.refuses(&[""], "the prompt is empty");
@@ -99,6 +142,9 @@ fn a_model_of_another_kind_or_shape_is_refused() {
         ("tie_word_embeddings", json!(false), "only plain GPT-2"),
         ("n_head", json!(0), "zero"),
         ("n_head", json!(5), "cannot be split"),
+        ("num_attention_heads", json!(5), "cannot be split"),
+        ("num_hidden_layers", json!(2), "no tensor `h.1.ln_1.weight`"),
+        ("eos_token_id", json!("end"), "not a token's number"),
         ("n_head", json!(2), "heads of up to 64"),
         ("n_embd", json!("wide"), "not a size"),
         ("n_layer", json!(2), "no tensor `h.1.ln_1.weight`"),

@@ -18,7 +18,11 @@ enum Mood {
     /// It closes each connection at once.
     Down,
     CutsOff,
-    FlipsABit,
+    /// It sends half of the weights, and then nothing, but keeps the connection open.
+    Stalls,
+    /// In the file of this name, in a place where the file can still be read.
+    FlipsABit(&'static str),
+    NeedsAToken,
 }
 
 struct Hub {
@@ -38,10 +42,14 @@ impl Hub {
         };
         let (mood, files) = (hub.mood.clone(), toy::files());
         thread::spawn(move || {
+            let mut kept_open = Vec::new();
             for client in listener.incoming().flatten() {
                 let mood = *mood.lock().unwrap();
                 if mood != Mood::Down {
-                    answer(client, &files, mood, is_mirror);
+                    answer(&client, &files, mood, is_mirror);
+                }
+                if mood == Mood::Stalls {
+                    kept_open.push(client);
                 }
             }
         });
@@ -70,14 +78,18 @@ impl Hub {
     }
 }
 
-fn answer(mut client: TcpStream, files: &Files, mood: Mood, is_mirror: bool) {
-    let lines = BufReader::new(&client).lines().map_while(Result::ok);
+fn answer(mut client: &TcpStream, files: &Files, mood: Mood, is_mirror: bool) {
+    let lines = BufReader::new(client).lines().map_while(Result::ok);
     let request = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
     let asks_for = |name| request[0].contains(&format!(" /test/toy/resolve/main/{name} "));
     let Some((&name, file)) = files.iter().find(|(name, _)| asks_for(**name)) else {
         let _ = client.write_all(b"HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n");
         return;
     };
+    if mood == Mood::NeedsAToken && !request.iter().any(|line| line.ends_with("Bearer word")) {
+        let _ = client.write_all(b"HTTP/1.1 401 Unauthorized\r\nConnection: close\r\n\r\n");
+        return;
+    }
     let range = request
         .iter()
         .find_map(|line| line.strip_prefix("Range: bytes="));
@@ -86,12 +98,12 @@ fn answer(mut client: TcpStream, files: &Files, mood: Mood, is_mirror: bool) {
         first.parse().unwrap(),
         last.parse().unwrap_or(file.len() - 1),
     );
-    let hash = hmac_sha256::Hash::hash(file).map(|byte| format!("{byte:02x}"));
+    let is_large = name == "model.safetensors";
     let mut body = file[first..=last].to_vec();
     let head = format!(
         "HTTP/1.1 206 Partial Content\r\nConnection: close\r\nX-Repo-Commit: 1234\r\n\
          ETag: \"{}\"\r\nContent-Length: {}\r\nContent-Range: bytes {first}-{last}/{}\r\n\r\n",
-        hash.concat(),
+        checksum(file, is_large),
         body.len(),
         file.len()
     );
@@ -102,12 +114,25 @@ fn answer(mut client: TcpStream, files: &Files, mood: Mood, is_mirror: bool) {
     };
     match mood {
         _ if is_head => body.clear(),
-        _ if name != "model.safetensors" || last == 0 => (),
-        Mood::CutsOff => body.truncate(body.len() / 2),
-        Mood::FlipsABit => body[last - 3] ^= 1,
-        Mood::Well | Mood::Down => (),
+        _ if last == 0 => (),
+        Mood::CutsOff | Mood::Stalls if is_large => body.truncate(body.len() / 2),
+        Mood::FlipsABit(spoilt) if spoilt == name => {
+            let last_digit = body.iter().rposition(u8::is_ascii_digit).unwrap();
+            body[if is_large { last - 3 } else { last_digit }] ^= 1;
+        }
+        _ => (),
     }
     let _ = client.write_all(&[head.as_bytes(), &body].concat());
+}
+
+/// The hub keeps a large file outside git, and names it differently.
+fn checksum(file: &[u8], is_large: bool) -> String {
+    if is_large {
+        let hash = hmac_sha256::Hash::hash(file);
+        return hash.map(|byte| format!("{byte:02x}")).concat();
+    }
+    let object = [format!("blob {}\0", file.len()).as_bytes(), file].concat();
+    sha1_smol::Sha1::from(object).digest().to_string()
 }
 
 #[track_caller]
@@ -164,9 +189,38 @@ fn a_download_that_was_cut_off_works_next_time() {
 #[test]
 #[cfg_attr(windows, ignore)]
 fn one_wrong_bit_is_noticed_and_the_advice_works() {
-    let hub = Hub::start(Mood::FlipsABit, false);
-    let message = fails(hub.run(), "its checksum is wrong");
-    fs::remove_file(message.rsplit_once("delete ").unwrap().1.trim_end()).unwrap();
-    hub.turn(Mood::Well);
-    works(hub.run());
+    for name in toy::files().into_keys() {
+        let hub = Hub::start(Mood::FlipsABit(name), false);
+        let message = fails(hub.run(), "its checksum is wrong");
+        assert!(message.contains(&format!("cannot use {name}")), "{message}");
+        fs::remove_file(message.rsplit_once("delete ").unwrap().1.trim_end()).unwrap();
+        hub.turn(Mood::Well);
+        works(hub.run());
+    }
+}
+
+#[test]
+fn a_download_that_stalls_is_given_up_and_leaves_nothing_once_it_is_done() {
+    for is_mirror in [false, true] {
+        let hub = Hub::start(Mood::Stalls, is_mirror);
+        let mut impatient = hub.command("test/toy");
+        impatient.env("HF_HUB_DOWNLOAD_TIMEOUT", "1");
+        fails(impatient.output().unwrap(), "nothing has arrived for 1s");
+        hub.turn(Mood::Well);
+        works(hub.run());
+        let blobs = hub.home.path().join("hub/models--test--toy/blobs");
+        for blob in fs::read_dir(blobs).unwrap() {
+            assert_ne!(blob.unwrap().path().extension(), Some("part".as_ref()));
+        }
+    }
+}
+
+#[test]
+fn a_private_model_needs_its_token() {
+    for is_mirror in [false, true] {
+        let hub = Hub::start(Mood::NeedsAToken, is_mirror);
+        fails(hub.run(), "it is private");
+        let mut with_token = hub.command("test/toy");
+        works(with_token.env("HF_TOKEN", "word").output().unwrap());
+    }
 }
