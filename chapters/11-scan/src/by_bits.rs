@@ -9,7 +9,7 @@ use cudarc::driver::{CudaSlice, CudaStream, PushKernelArg};
 
 use crate::memory::{check_room, zeros};
 use crate::scanner::Scanner;
-use crate::sort::{check_size, Sort};
+use crate::sorter::{check_size, Sort};
 use crate::{grid, Method, THREADS};
 
 /// The loaded kernels and the scratch memory, for sorting `n` keys.

@@ -10,7 +10,7 @@ use cudarc::driver::{CudaSlice, CudaStream, PushKernelArg};
 
 use crate::grid;
 use crate::memory::{check_room, zeros};
-use crate::sort::{check_size, Sort};
+use crate::sorter::{check_size, Sort};
 
 /// `DIGITS` and `TILE` in `sort.cu`.
 const DIGITS: u32 = 256;

@@ -10,6 +10,7 @@ pub mod racy;
 pub mod reporting;
 pub mod scanner;
 pub mod sort;
+mod sorter;
 
 use book_lab::{random, Variant};
 use cudarc::driver::LaunchConfig;

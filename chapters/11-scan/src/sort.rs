@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{ensure, Result};
+use anyhow::Result;
 use book_lab::{random, same, Args, Device, Ladder, Report, Variant};
-use cudarc::driver::{CudaSlice, CudaStream};
+use cudarc::driver::CudaStream;
 
 use crate::by_bits::ByBits;
 use crate::by_bytes::ByBytes;
 use crate::memory::{download, upload, zeros};
 use crate::reporting::{input_size, show};
-
-/// A sort that is loaded, and ready for a certain number of keys.
-pub trait Sort {
-    /// Queues the work. `keys` is left as it is.
-    fn sort(&mut self, keys: &CudaSlice<u32>, sorted: &mut CudaSlice<u32>) -> Result<()>;
-}
+pub use crate::sorter::{check_size, Sort};
 
 /// Gets a sort ready for a stream and a number of keys.
 pub type Load = fn(&Arc<CudaStream>, usize) -> Result<Box<dyn Sort>>;
@@ -35,15 +30,6 @@ pub fn reference(keys: &[u32]) -> Vec<u32> {
     let mut sorted = keys.to_vec();
     sorted.sort_unstable();
     sorted
-}
-
-/// Refuses more keys than a word of the tuned sort's status can count: it has 30 bits for that.
-pub fn check_size(n: usize) -> Result<()> {
-    ensure!(
-        n <= 1 << 30,
-        "the size is too large: a sort takes up to 1G keys"
-    );
-    Ok(())
 }
 
 /// Sorts random keys in each way, and checks and reports them.

@@ -7,6 +7,7 @@ use book_lab::{random, Time, Variant};
 use cudarc::driver::CudaStream;
 
 use crate::check::{self, flat_tolerance, softmax_tolerance};
+pub use crate::softmaxer::Method;
 use crate::softmaxer::Softmaxer;
 
 // ANCHOR: reference
@@ -23,15 +24,6 @@ pub fn reference(scores: &[f64]) -> Vec<f64> {
 pub fn of_rows(scores: &[f32], columns: usize) -> Vec<f64> {
     let row = |row: &[f32]| reference(&Vec::from_iter(row.iter().map(|&x| f64::from(x))));
     scores.chunks(columns).flat_map(row).collect()
-}
-
-/// A kernel of `softmax.cu`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Naive,
-    Passes,
-    Online,
-    Tuned,
 }
 
 use Method::*;

@@ -7,7 +7,14 @@ use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg,
 };
 
-use crate::softmax::Method;
+/// A kernel of `softmax.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Naive,
+    Passes,
+    Online,
+    Tuned,
+}
 
 /// A kernel, loaded for rows of one width.
 pub struct Softmaxer {
