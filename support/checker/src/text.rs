@@ -28,24 +28,16 @@ pub fn read_unnamed(path: &Path) -> Result<String> {
     decode(&bytes)
 }
 
-/// Bytes that are not UTF-8 are replaced, which does no harm in a comment.
+/// It is UTF-8, unless a byte-order mark says UTF-16. Other bytes are replaced, which does no harm
+/// in a comment.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
-        String::from_utf16_lossy(&Vec::from_iter(units))
-    };
-    // With no byte-order mark, UTF-16 shows in the zero half of the first character.
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     ensure!(
         !text.contains('\0') && !text.starts_with("{\\rtf"),
         "it is not plain text: save it as UTF-8"
     );
     let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-    Ok(text.trim_start_matches('\u{feff}').replace(line_end, "\n"))
+    Ok(text.replace(line_end, "\n"))
 }
 
 #[cfg(test)]
@@ -61,8 +53,12 @@ mod tests {
                 let text = mark.to_owned() + &CLEAN.replace('\n', line_end);
                 let [little, big] = [u16::to_le_bytes, u16::to_be_bytes]
                     .map(|order| Vec::from_iter(text.encode_utf16().flat_map(order)));
-                for bytes in [text.as_bytes(), &little, &big] {
-                    assert_eq!(decode(bytes).unwrap(), CLEAN, "{bytes:?}");
+                assert_eq!(decode(text.as_bytes()).unwrap(), CLEAN);
+                for wide in [little, big].map(|bytes| decode(&bytes)) {
+                    match mark {
+                        "" => assert!(wide.unwrap_err().to_string().contains("save it as UTF-8")),
+                        _ => assert_eq!(wide.unwrap(), CLEAN),
+                    }
                 }
             }
         }
