@@ -142,18 +142,26 @@ dot_shuffle_f64(const double *__restrict__ a, const double *__restrict__ b, size
     dot_shuffle(a, b, n, partials);
 }
 
-// ANCHOR: grid_sum
+// ANCHOR: ticket
 __device__ unsigned tickets = 0;
 
+// This is `atomicInc(&tickets, limit)`, ordered as if it had a `__threadfence()` on each side.
+__device__ unsigned take_ticket(unsigned limit) {
+    unsigned ticket;
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket) : "l"(&tickets), "r"(limit) : "memory");
+    return ticket;
+}
+// ANCHOR_END: ticket
+
+// ANCHOR: grid_sum
 // All of the grid's threads call this, and the sum of their values ends in partials[0].
 __device__ void grid_sum(double value, double *partials) {
     value = block_sum(value);
     bool last = false;
     if (threadIdx.x == 0) {
         partials[blockIdx.x] = value;
-        __threadfence();
-        last = atomicInc(&tickets, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
+        last = take_ticket(gridDim.x - 1) == gridDim.x - 1;
     }
     if (!__syncthreads_or(last))
         return;
@@ -215,7 +223,8 @@ extern "C" __global__ void __launch_bounds__(1024, 2)
 sum_tuned(const float *__restrict__ x, size_t n, double *partials) {
     const float4 *v = wide(x);
     size_t vectors = aligned(x) ? n / 4 : 0;
-    size_t step = blockDim.x, i = 4 * step * blockIdx.x + threadIdx.x;
+    unsigned step = blockDim.x;
+    size_t i = (size_t)4 * step * blockIdx.x + threadIdx.x;
     double total = 0;
     for (; i + 3 * step < vectors; i += 4 * thread_count())
         total += sum(v[i]) + sum(v[i + step]) + sum(v[i + 2 * step]) + sum(v[i + 3 * step]);

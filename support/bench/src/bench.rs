@@ -18,7 +18,8 @@ use cudarc::driver::{
 use crate::host;
 
 pub const METHOD: &str = "Each time is the median of 15 runs after one to warm up, or of at least \
-    3 once they have taken half a second. Work on the device is timed with events, after reading \
+    3 once they have taken half a second. The short dot product has 301 runs, since its times \
+    scatter by more than its variants differ. Work on the device is timed with events, after reading \
     another buffer to flush the L2 cache, and includes clearing its outputs. Work that involves \
     the host is timed with the host's clock. In chapter 9, each run is itself the median of five. \
     The data is seeded and random, and every variant's \
@@ -35,6 +36,8 @@ pub struct Bench {
     pub stream: Arc<CudaStream>,
     /// The tests run every job on the emulator, shrunk, and throw the times away.
     pub rehearsal: bool,
+    /// How many runs each of this job's timings has, if they do not take long.
+    pub most_runs: usize,
     read_all: CudaFunction,
     sink: CudaSlice<u32>,
     flush: CudaSlice<u8>,
@@ -50,6 +53,7 @@ impl Bench {
         Ok(Self {
             device: device.clone(),
             rehearsal: device.emulated,
+            most_runs: MOST_RUNS,
             read_all: book_lab::kernel(&ctx, book_kernels::CEILING, "read_all")?,
             sink: stream.alloc_zeros(1)?,
             flush: stream.alloc_zeros(device.default_size(flush.max(256 << 20), 16))?,
@@ -75,6 +79,7 @@ impl Bench {
 
     /// Begins a job that must read and write `bytes` in all. Its table is named for `id`.
     pub fn job(&mut self, id: &str, title: &str, bytes: usize) -> Result<()> {
+        self.most_runs = MOST_RUNS;
         self.record.jobs.push(Job {
             id: id.into(),
             title: title.into(),
@@ -253,7 +258,7 @@ impl Bench {
         once().with_context(|| format!("`{name}` failed"))?;
         let start = Instant::now();
         let mut times = vec![once()?];
-        while times.len() < self.size(MOST_RUNS, 1)
+        while times.len() < self.size(self.most_runs, 1)
             && (times.len() < FEWEST_RUNS || start.elapsed() < PATIENCE)
         {
             times.push(once()?);

@@ -18,6 +18,9 @@ pub fn dot(bench: &mut Bench, id: &str, power: u32) -> Result<()> {
     let (n, stream) = (bench.size(1 << power, 2052), bench.stream.clone());
     let title = format!("Dot product of {} Mi pairs of floats", n >> 20);
     bench.job(id, &title, 8 * n)?;
+    if power <= 24 {
+        bench.most_runs = 301;
+    }
     // One allocation, so that the ceiling reads both vectors in one launch.
     let both = host::floats(1, 2 * n);
     let (a, b) = both.split_at(n);
