@@ -6,7 +6,14 @@ pub fn check(lab: &mut Lab) -> Result<()> {
     // Every row needs all of `x`.
     lab.sharing.readers = f64::INFINITY;
     // The limit is for the last of these.
-    for (rows, cols) in [(2u32, 3u32), (1, 1), (9, 33), (37, 100), (3, 1500), (64, 256)] {
+    for (rows, cols) in [
+        (2u32, 3u32),
+        (1, 1),
+        (9, 33),
+        (37, 100),
+        (3, 1500),
+        (64, 256),
+    ] {
         let shape = Shape::line(rows.div_ceil(8), 256);
         lab.case(format!("rows = {rows} and cols = {cols}, with {shape}"))?;
         let [weights, x, old] =
