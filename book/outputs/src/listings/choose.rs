@@ -66,7 +66,7 @@ fn the_fewest_sound_recordings_cover_a_listing() {
                 file,
                 name,
                 lines,
-                has_statements: true,
+                runs_lines: true,
             },
             &all,
         )

@@ -104,8 +104,8 @@ fn tie(excerpts: &[Excerpt], manifest: &Manifest, all: &[Candidate]) -> Result<V
     let listings = excerpts.iter().enumerate().map(|(place, excerpt)| {
         let terminal_only = manifest.terminal_only.get(&excerpt.name).cloned();
         let mut recordings = choose::covering(excerpt, all);
-        if recordings.is_empty() && !excerpt.has_statements {
-            // Types and constants run no line. The code that the page shows next uses them.
+        if recordings.is_empty() && !excerpt.runs_lines {
+            // The code that the page shows next uses it.
             let (earlier, later) = excerpts.split_at(place);
             let others = later.iter().chain(earlier.iter().rev());
             let mut theirs = (others.filter(|other| other.file == excerpt.file))

@@ -17,8 +17,9 @@ pub struct Excerpt {
     pub name: String,
     /// Counted from 1.
     pub lines: RangeInclusive<usize>,
-    /// Whether it has a function's body, and not only types and constants.
-    pub has_statements: bool,
+    /// Whether a profile must count some of its lines. It counts none for types and constants,
+    /// and may charge a function that wraps inline PTX to the line that calls it.
+    pub runs_lines: bool,
 }
 
 /// Those of one page, in its order.
@@ -34,9 +35,11 @@ pub fn excerpts(repo: &Repo, page: &Path) -> Result<Vec<Excerpt>> {
         let source = files::read(&repo.path(&file))?;
         let lines = between_anchors(&source, anchor);
         let lines = lines.with_context(|| format!("there is no `{name}`"))?;
-        let mut shown = source.lines().take(*lines.end()).skip(lines.start() - 1);
+        let shown = source.lines().take(*lines.end()).skip(lines.start() - 1);
+        let has = |text| shown.clone().any(|line| line.contains(text));
+        let is_wrapper = has("asm volatile") && !has("__global__");
         Ok(Excerpt {
-            has_statements: shown.any(|line| line.contains(") {")),
+            runs_lines: has(") {") && !is_wrapper,
             lines,
             name: name.to_owned(),
             file,
