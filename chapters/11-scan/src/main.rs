@@ -3,18 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::{ensure, Result};
-use book_lab::{same, units, Args, Cli, Device, Ladder, Report, Variant};
+use book_lab::{same, units, Args, Cli, Device, Ladder, Report};
 use chapter_11_scan::memory::{download, upload, zeros};
 use chapter_11_scan::reporting::{input_size, show};
 use chapter_11_scan::scanner::Scanner;
 use chapter_11_scan::{keep, racy, reference, small_values, sort, THREADS, VARIANTS};
 
 fn cli() -> Cli {
-    let scans = VARIANTS.iter().map(|v| Variant::new(v.name, v.idea, ()));
-    let sorts = sort::VARIANTS.iter().filter(|v| v.how.is_some());
-    let variants = scans.chain(sorts.map(|v| Variant::new(v.name, v.idea, ())));
     Cli::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_DESCRIPTION"))
-        .variants(&Vec::from_iter(variants))
+        .variants_of_both(VARIANTS, sort::VARIANTS)
         .size("Values, such as 1000 or 33K [default: 64M; emulated, 256K, or 64K to sort]")
         .block("Threads in a block of any scan but the tuned one [default: 1024]")
         .seed()

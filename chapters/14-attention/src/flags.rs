@@ -1,19 +1,16 @@
 //! The chapter's command line.
 
 use anyhow::{bail, ensure, Result};
-use book_lab::{number, units, Args, Cli, Variant};
+use book_lab::{number, units, Args, Cli};
 use chapter_14_attention::{softmax, VARIANTS};
 
 pub fn cli() -> Cli {
-    let attention = VARIANTS.iter().map(|v| Variant::new(v.name, v.idea, ()));
-    let on_device = softmax::VARIANTS.iter().filter(|v| v.how.is_some());
-    let variants = attention.chain(on_device.map(|v| Variant::new(v.name, v.idea, ())));
     let count = |name, help| number(name, help).value_parser(parse_count);
     let size = "Tokens [default: 1024; on the emulator, 256], or a softmax's columns [4096]";
     let rows = "A softmax's rows [default: 32M scores' worth; on the emulator, 256K]";
     let offset = number("offset", "Add this to each of a softmax's scores");
     Cli::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_DESCRIPTION"))
-        .variants(&Vec::from_iter(variants))
+        .variants_of_both(VARIANTS, softmax::VARIANTS)
         .arg(count("size", size))
         .arg(count("heads", "Heads [default: 12; on the emulator, 2]"))
         .seed()

@@ -43,15 +43,15 @@ impl Cli {
 
     /// Offers `--variant NAME|all`.
     pub fn variants<T>(self, variants: &[Variant<T>]) -> Self {
-        let names = variants.iter().map(|variant| {
-            let aside = if variant.in_ladder {
-                ""
-            } else {
-                " (only when named)"
-            };
-            PossibleValue::new(variant.name).help(format!("{}{aside}", variant.idea))
-        });
-        let names = names.chain([PossibleValue::new(ALL).help("the whole ladder")]);
+        self.variants_of_both::<T, ()>(variants, &[])
+    }
+
+    /// The same, for a chapter with two ladders. A name that is in both is listed once.
+    pub fn variants_of_both<T, U>(self, first: &[Variant<T>], second: &[Variant<U>]) -> Self {
+        let is_new = |other: &&Variant<U>| first.iter().all(|variant| variant.name != other.name);
+        let names = (first.iter().map(listed))
+            .chain(second.iter().filter(is_new).map(listed))
+            .chain([PossibleValue::new(ALL).help("the whole ladder")]);
         let help = "Which way to do the job [default: all]";
         self.arg(option("variant", "NAME", help).value_parser(PossibleValuesParser::new(names)))
     }
@@ -162,6 +162,16 @@ impl Cli {
     pub(crate) fn parse_from<const N: usize>(self, words: [&str; N]) -> Args {
         Args(self.0.get_matches_from(words))
     }
+}
+
+/// A variant, as `--help` lists it.
+fn listed<T>(variant: &Variant<T>) -> PossibleValue {
+    let aside = if variant.in_ladder {
+        ""
+    } else {
+        " (only when named)"
+    };
+    PossibleValue::new(variant.name).help(format!("{}{aside}", variant.idea))
 }
 
 /// The flag `--name VALUE`, for [`Cli::arg`]. `value` is what `--help` calls its value.
