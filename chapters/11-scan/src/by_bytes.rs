@@ -23,6 +23,8 @@ pub struct ByBytes {
     module: Module,
     n: u32,
     tiles: usize,
+    /// The grid of `count_digits`: as many blocks as the device holds, if there are tiles enough.
+    counting_blocks: usize,
     /// For each of the four bytes, where the keys with each digit start.
     starts: CudaSlice<u32>,
     status: CudaSlice<u32>,
@@ -34,11 +36,17 @@ impl ByBytes {
     pub fn new(stream: &Arc<CudaStream>, n: usize) -> Result<Self> {
         check_size(n)?;
         let tiles = n.div_ceil(TILE).max(1);
+        let ctx = stream.context();
+        let module = Module::load(ctx, book_kernels::SORT)?;
+        let sms = ctx.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+        let counter = module.kernel("count_digits")?;
+        let per_sm = counter.occupancy_max_active_blocks_per_multiprocessor(4 * DIGITS, 0, None)?;
         Ok(Self {
             stream: stream.clone(),
-            module: Module::load(stream.context(), book_kernels::SORT)?,
+            module,
             n: n as u32,
             tiles,
+            counting_blocks: tiles.min(sms * per_sm as usize),
             starts: zeros(stream, 4 * DIGITS as usize)?,
             status: zeros(stream, tiles * DIGITS as usize)?,
             spare: zeros(stream, n)?,
@@ -47,17 +55,14 @@ impl ByBytes {
 
     /// Queues a histogram of each byte, and then a scan of each histogram.
     fn find_starts(&mut self, keys: &CudaSlice<u32>) -> Result<()> {
-        let (stream, ctx) = (&self.stream, self.stream.context());
-        let sms = ctx.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+        let stream = &self.stream;
         stream.memset_zeros(&mut self.starts)?;
         let kernel = self.module.kernel("count_digits")?;
-        let fit = kernel.occupancy_max_active_blocks_per_multiprocessor(4 * DIGITS, 0, None)?;
-        let blocks = self.tiles.min(sms * fit as usize);
         let mut launch = stream.launch_builder(&kernel);
         launch.arg(keys).arg(&self.n).arg(&mut self.starts);
         // SAFETY: there are `n` keys, in an allocation that is aligned for wide loads, and a
         // count for each thread of a block.
-        unsafe { launch.launch(grid(blocks, 4 * DIGITS)?) }?;
+        unsafe { launch.launch(grid(self.counting_blocks, 4 * DIGITS)?) }?;
 
         let kernel = self.module.kernel("counts_to_starts")?;
         let mut launch = stream.launch_builder(&kernel);
