@@ -4,7 +4,7 @@ use anyhow::Result;
 use book_lab::random;
 use book_lab::testing::{self, device, Program};
 use chapter_14_attention::attender::{can_run, Attender};
-use chapter_14_attention::check::{check, tolerance};
+use chapter_14_attention::check::{check, softmax_tolerance, tolerance};
 use chapter_14_attention::softmax::{self, Method as Softmax};
 use chapter_14_attention::{attention, reference, weights, Inputs, Method, Shape, HEAD, VARIANTS};
 use proptest::prelude::*;
@@ -170,6 +170,18 @@ proptest! {
 
 #[test]
 fn no_tolerance_of_a_softmax_hides_a_term_that_its_sum_has_lost() {
+    // Any term of a short row, and the peak of a long one.
+    for (columns, from) in [(4000, 0), (100_003, 100_002)] {
+        let weights = softmax::of_rows(&softmax::random_scores(1, 1, columns, 0.0), columns);
+        let peak = weights[columns - 1];
+        for lost in &weights[from..] {
+            assert!(peak / (1.0 - lost) - peak > 2.0 * softmax_tolerance(peak, columns));
+        }
+    }
+}
+
+#[test]
+fn the_row_of_zeros_shows_a_lost_term_at_any_width() {
     for columns in [2, 4000, 100_003, 1 << 21] {
         let expected = softmax::of_rows(&softmax::random_scores(1, 2, columns, 5.0), columns);
         let without = |lost: usize| {
